@@ -17,6 +17,29 @@ pub trait Recogniser: Send + Sync {
     /// `draft` is a guess at the text, usually the transcript of the same utterance when it was shorter.
     /// It can make the job quicker, and never changes the result.
     fn recognise(&self, audio: Audio, draft: Option<&str>, priority: Priority) -> Job<Transcript>;
+
+    /// Like [`Self::recognise`], for speech that is likely to hold a value of some kind.
+    ///
+    /// A number that is too close to a rival comes back with a confidence under 0.5. An engine that cannot use the
+    /// hint ignores it.
+    fn recognise_as(&self, audio: Audio, expect: Expect, draft: Option<&str>, priority: Priority) -> Job<Transcript> {
+        let _ = expect;
+        self.recognise(audio, draft, priority)
+    }
+}
+
+/// What an utterance is likely to hold. It is a hint: speech with no such value is still written as it was said.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Expect {
+    /// Anything.
+    #[default]
+    Words,
+    /// A string of digits, such as a phone number.
+    Digits,
+    /// A price or a quantity.
+    Amount,
+    /// Letters and digits, spelled out.
+    Code,
 }
 
 /// Turns text into speech.

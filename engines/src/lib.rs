@@ -26,10 +26,15 @@ mod moonshine;
 mod piper;
 mod pool;
 
-pub use engine::{EngineError, Recogniser, Transcript, Voice};
+pub use engine::{EngineError, Expect, Recogniser, Transcript, Voice};
 pub use english::spoken_form;
 pub use job::{Job, Priority, Promoter};
 pub use models::{ModelError, ModelFile, ModelStore};
 pub use moonshine::{Moonshine, MoonshineSize};
 pub use piper::Piper;
 pub use pool::{Pool, PoolLoad, Worker};
+
+/// The recogniser that checks the numbers which the first one heard.
+pub async fn second_recogniser(store: &ModelStore, pool: &Pool) -> Result<std::sync::Arc<dyn Recogniser>, ModelError> {
+    Ok(std::sync::Arc::new(Moonshine::load(store, MoonshineSize::Tiny, pool).await?))
+}
