@@ -104,13 +104,9 @@ impl Said {
     /// The same words in the evidence engine's terms.
     pub fn utterance(&self) -> Utterance {
         Utterance {
-            id: self.turn_id.clone(),
-            source: self.source,
-            text: self.text.clone(),
-            t: self.end_ms as f64,
-            language: None,
             audio: Some(AudioSpan { start_ms: self.start_ms as f64, end_ms: self.end_ms as f64 }),
             asr: self.asr,
+            ..Utterance::new(&self.turn_id, self.source, &self.text, self.end_ms as f64)
         }
     }
 }
