@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value as Json;
 
 use crate::contract::{Contract, Language};
 use crate::error::{FormatError, without_bom};
@@ -64,6 +65,37 @@ pub struct Asr {
     pub secondary: Option<f64>,
 }
 
+/// What a second recogniser made of the same audio. In JSON it is the text, or `false` where it is missing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Json", try_from = "Json")]
+pub enum Second {
+    /// It was late, down or never asked, so a new number needs a read-back.
+    Missing,
+    /// Its words. Their score is [`Asr::secondary`].
+    Heard(String),
+}
+
+impl From<Second> for Json {
+    fn from(second: Second) -> Self {
+        match second {
+            Second::Missing => false.into(),
+            Second::Heard(text) => text.into(),
+        }
+    }
+}
+
+impl TryFrom<Json> for Second {
+    type Error = &'static str;
+
+    fn try_from(written: Json) -> Result<Self, Self::Error> {
+        match written {
+            Json::Bool(false) => Ok(Self::Missing),
+            Json::String(text) => Ok(Self::Heard(text)),
+            _ => Err("expected the second recogniser's text, or false if it gave none"),
+        }
+    }
+}
+
 /// One stretch of speech by one party.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,6 +118,12 @@ pub struct Utterance {
     /// How sure the recognisers were.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asr: Option<Asr>,
+    /// The second reading, for speech. With `None` the text is taken as written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second: Option<Second>,
+    /// The text is the keys that were pressed, which are exact.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keyed: bool,
 }
 
 /// Writes 2400 rather than 2400.0.
@@ -97,17 +135,28 @@ pub(crate) fn plain_number<S: serde::Serializer>(number: &f64, serializer: S) ->
 impl Utterance {
     /// An utterance with no language, audio or scores.
     pub fn new(id: impl Into<String>, source: Source, text: impl Into<String>, t: f64) -> Self {
-        Self { id: id.into(), source, text: text.into(), t, language: None, audio: None, asr: None }
+        let (id, text) = (id.into(), text.into());
+        Self { id, source, text, t, language: None, audio: None, asr: None, second: None, keyed: false }
+    }
+
+    /// The second recogniser's words, if it gave any.
+    pub fn second_text(&self) -> Option<&str> {
+        match &self.second {
+            Some(Second::Heard(text)) => Some(text),
+            _ => None,
+        }
     }
 
     /// The key at fault and its problem, given the time of the utterance before.
     fn fault(&self, earliest: f64) -> Option<(&'static str, &'static str)> {
         let spans = |audio: AudioSpan| (0.0..=audio.end_ms).contains(&audio.start_ms) && audio.end_ms.is_finite();
         let scores = |asr: Asr| asr.secondary.iter().chain([&asr.primary]).all(|score| (0.0..=1.0).contains(score));
+        let second = self.second_text().map_or(0, str::len);
         [
             (!self.id.trim().is_empty(), "id", "must not be empty"),
             (!self.text.trim().is_empty(), "text", "must not be empty"),
             (self.text.len() <= MAX_UTTERANCE_BYTES, "text", "is longer than the limit of 32 KiB"),
+            (second <= MAX_UTTERANCE_BYTES, "second", "is longer than the limit of 32 KiB"),
             (self.t.is_finite() && self.t >= 0.0, "t", "must be a number of milliseconds, 0 or more"),
             (self.t >= earliest, "t", "is earlier than the utterance before it"),
             (self.audio.is_none_or(spans), "audio", "must start at 0 or later, and not end before it starts"),

@@ -35,9 +35,10 @@ mod value;
 pub mod verdict;
 
 pub use contract::{Action, Budget, Confirmation, Contract, ContractError, Language, Violation};
-pub use document::{Asr, AudioSpan, Connection, Document, Source, Utterance};
+pub use document::{Asr, AudioSpan, Connection, Document, Second, Source, Utterance};
 pub use engine::{Engine, FieldState, IntakeProgress, LOWEST_SCORE, Open, Reason, verify};
 pub use error::FormatError;
+pub use read::{agreed_value, value_in};
 pub use speech::{Act, Clause, Reading};
 pub use value::{Currency, Kind, Value};
 pub use verdict::{Evidence, IntakeStatus, IntakeView, Status, Verdict};

@@ -52,6 +52,16 @@ impl Kind {
         ("smoking", Kind::Smoking),
         ("confirmed", Kind::Confirmed),
     ];
+
+    /// Whether it is a string of digits, or of digits and letters.
+    pub fn is_code(self) -> bool {
+        matches!(self, Self::Phone | Self::Serial | Self::Reference)
+    }
+
+    /// Whether it is said in numbers, which one recogniser is not trusted to get right.
+    pub fn is_number(self) -> bool {
+        !matches!(self, Self::Breakfast | Self::Smoking | Self::Choice | Self::Confirmed)
+    }
 }
 
 /// A currency, as it was named in speech. A plain "dollars" is [`Currency::Usd`].

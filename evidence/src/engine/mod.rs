@@ -139,9 +139,12 @@ impl Engine {
         // "Is it cancelled?" may really be answered in its own words, so an echo can still take a booking back.
         let takes_back = self.confirmation().is_ok() && turn.any(&[Sense::Cancel, Sense::Refuse, Sense::Provisional]);
         if utterance.source == Source::Callee && !takes_back && self.memory.is_echo(folded.as_str()) {
-            return Reading { clauses: Vec::new(), echo: true };
+            return Reading { echo: true, ..Reading::default() };
         }
         self.turns += 1;
+        let is_new = |term: &&turn::Term| self.slots[term.slot].position().is_none() || self.is_rival(term);
+        let kinds = turn.stated().filter(is_new).map(|term| self.slots[term.slot].kind);
+        let new_number = kinds.filter(|kind| kind.is_number() && utterance.source == Source::Callee).max();
         let for_intake = self.hear_intake(&mut turn);
         match utterance.source {
             Source::Caller => {
@@ -162,7 +165,24 @@ impl Engine {
         let mut asked: Vec<usize> = turn.clauses.iter().flat_map(|said| self.asked_slots(&turn, said)).collect();
         asked.truncate(self.slots.len());
         self.floor.asked = asked;
-        Reading { clauses: turn.clauses.iter().map(|said| self.clause(&turn, said)).collect(), echo: false }
+        Reading { clauses: turn.clauses.iter().map(|said| self.clause(&turn, said)).collect(), echo: false, new_number }
+    }
+
+    /// The kind of value that the caller has just asked for.
+    pub fn expects(&self) -> Option<Kind> {
+        let asked = self.floor.asked.first().filter(|_| self.floor.answered == self.turns);
+        asked.map(|&slot| self.slots[slot].kind)
+    }
+
+    /// How many characters the code that the caller has just asked for has, when that is known.
+    pub fn expected_digits(&self) -> Option<usize> {
+        let slot = self.floor.asked.first().filter(|_| self.expects().is_some_and(Kind::is_code))?;
+        self.slots[*slot].claims().find_map(slot::Claim::value).map(|code| code.to_string().len())
+    }
+
+    /// Whether the caller has just asked for a number that the callee could key in.
+    pub fn awaits_keys(&self) -> bool {
+        self.expects().is_some_and(Kind::is_code)
     }
 }
 

@@ -102,7 +102,7 @@ impl Slot {
 
     /// Whether it only identifies someone or something.
     pub fn is_code(&self) -> bool {
-        matches!(self.kind, Kind::Phone | Kind::Serial | Kind::Reference)
+        self.kind.is_code()
     }
 
     /// Whether a confirmation is tied to its value.

@@ -8,23 +8,23 @@ use crate::text::{is_japanese, is_latin};
 use crate::value::{Kind, Value};
 
 /// The longest code. The bound keeps reading linear.
-const MAX_LENGTH: usize = 40;
+pub(super) const MAX_LENGTH: usize = 40;
 /// The most pieces that a time can be mistaken for: "seven forty five p m".
 const VALUE_PIECES: usize = 5;
 
 /// Characters that were said or written together.
 #[derive(Clone, Copy)]
-struct Piece<'a> {
-    chars: &'a str,
-    repeat: usize,
+pub(super) struct Piece<'a> {
+    pub chars: &'a str,
+    pub repeat: usize,
     /// It was said as a word, not written as itself.
     named: bool,
-    doubtful: bool,
+    pub doubtful: bool,
     hesitant: bool,
     /// A word was given for it: "C as in Charlie".
     explained: bool,
-    start: Cursor<'a>,
-    end: Cursor<'a>,
+    pub start: Cursor<'a>,
+    pub end: Cursor<'a>,
 }
 
 pub(super) fn code(cursor: &mut Cursor, context: &Context) -> Option<Found> {
@@ -123,7 +123,7 @@ fn pieces(mut cursor: Cursor<'_>, lettered: bool) -> Option<Vec<Piece<'_>>> {
     (!pieces.is_empty()).then_some(pieces)
 }
 
-fn piece<'a>(cursor: &mut Cursor<'a>, last: Option<Piece>, lettered: bool) -> Option<Piece<'a>> {
+pub(super) fn piece<'a>(cursor: &mut Cursor<'a>, last: Option<Piece>, lettered: bool) -> Option<Piece<'a>> {
     let start = *cursor;
     let name = |cursor: &Cursor| longest(cursor.rest(), |grammar| grammar.spelling);
     let (mut repeat, mut word) = (1, name(cursor));
@@ -191,7 +191,7 @@ fn joined_by_hyphen(piece: &Piece) -> bool {
 }
 
 /// Whether a code could end here, rather than a sentence go on.
-fn can_end(cursor: Cursor) -> bool {
+pub(super) fn can_end(cursor: Cursor) -> bool {
     !cursor.peek().is_some_and(|c| is_latin(c) || is_japanese(c))
         || longest(cursor.rest(), |grammar| grammar.code_ends).is_some()
 }

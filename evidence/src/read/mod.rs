@@ -3,6 +3,7 @@
 //! One pass finds values with each language's grammar and notes the cue words before them. A second joins
 //! neighbours: a weekday to its date, "evening" to its hour, the two ends of a range.
 
+mod answer;
 pub(crate) mod calendar;
 mod code;
 pub(crate) mod cursor;
@@ -12,9 +13,11 @@ mod link;
 mod mention;
 mod relate;
 mod scan;
+pub(crate) mod spelled;
 
 use jiff::civil::Date;
 
+pub use answer::{agreed_value, value_in};
 pub(crate) use mention::whole;
 pub use mention::{Aside, Bound, Clock, DayPart, Mention, Reading, Role};
 

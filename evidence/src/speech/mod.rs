@@ -8,7 +8,7 @@ pub(crate) use frame::{Frame, Lead, Marks, Placed, Stem, Subject};
 pub(crate) use scan::{Piece, Token, scan};
 pub(crate) use sense::{Context, Sense};
 
-use crate::value::Value;
+use crate::value::{Kind, Value};
 
 /// What a clause does in the conversation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,4 +79,6 @@ pub struct Reading {
     pub clauses: Vec<Clause>,
     /// The callee's words only repeat the caller's, as a line echo does, and were not taken as evidence.
     pub echo: bool,
+    /// The kind of a value that the callee brought in with these words, which needs a second reading.
+    pub new_number: Option<Kind>,
 }
