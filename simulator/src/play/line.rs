@@ -147,7 +147,7 @@ impl<'a> TextLine<'a> {
             }
             Command::HangUp => self.gone = true,
             Command::Log(event) => self.events.push(event),
-            Command::Prepare(_) => {}
+            _ => {}
         }
     }
 
