@@ -36,6 +36,7 @@ mod listen;
 mod opus;
 mod playout;
 mod resample;
+mod sounds;
 mod tap;
 mod time;
 
@@ -47,5 +48,6 @@ pub use g711::G711;
 pub use listen::{Listener, ListenerConfig, SpeechEvent, Utterance, Vad, utterances};
 pub use playout::{Clip, ClipId, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
 pub use resample::Resampler;
+pub use sounds::{Sound, SoundDetector, SoundEvent};
 pub use tap::{RecordingDrain, RecordingTap, StereoSample, recording_tap};
 pub use time::{MediaTime, SampleRate, UnsupportedRate};
