@@ -20,7 +20,7 @@ mod tunnel;
 pub use config::{Config, ConfigError, EngineSettings, TwilioSettings};
 pub use engines::Engines;
 pub use recording::{Channel, Recording, RecordingError};
-pub use rehearsal::{Rehearsal, RehearsalError, Rehearsed};
+pub use rehearsal::{Rehearsal, RehearsalError, Rehearsed, Stage};
 pub use server::{ServeError, Server};
 pub use store::{Store, StoreError};
 pub use switchboard::{Job, JobError, Notice};

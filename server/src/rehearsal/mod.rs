@@ -1,6 +1,7 @@
 //! A scenario played in real audio: the real server on loopback, and a simulated callee that connects as Twilio would.
 
 mod far_end;
+mod stage;
 
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
@@ -18,14 +19,11 @@ use tokio::sync::{broadcast, watch};
 use uuid::Uuid;
 
 use crate::config::{Config, TwilioSettings};
-use crate::engines::{self, Engines};
 use crate::server::{ServeError, Server};
 use crate::store::{Store, StoreError};
 use crate::switchboard::{Job, JobError, Notice};
 use far_end::FarEnd;
-
-/// The callee's voice, and the one that it takes if the agent has that.
-const CALLEE_VOICES: [&str; 2] = ["en_US-john-medium", "en_US-ljspeech-medium"];
+pub use stage::Stage;
 
 /// Why a rehearsal did not take place.
 #[derive(Debug, thiserror::Error)]
@@ -92,6 +90,20 @@ impl Rehearsal<'_> {
         config: &Config,
         on_turn: impl FnMut(&Said, Option<Duration>),
     ) -> Result<Rehearsed, RehearsalError> {
+        // A mistake is reported before the models load.
+        BadLine::new(self.line, G711::RATE, self.seed)?;
+        Callee::new(self.scenario, self.seed)?;
+        Job::new(self.scenario.contract())?;
+        self.run_on(&Stage::load(config).await?, config, on_turn).await
+    }
+
+    /// As [`Rehearsal::run`], with models that are already loaded. Many can run at once on one stage.
+    pub async fn run_on(
+        &self,
+        stage: &Stage,
+        config: &Config,
+        on_turn: impl FnMut(&Said, Option<Duration>),
+    ) -> Result<Rehearsed, RehearsalError> {
         let job = Job::new(self.scenario.contract())?.on(self.scenario.today());
         let (callee, line) = (Callee::new(self.scenario, self.seed)?, BadLine::new(self.line, G711::RATE, self.seed)?);
         let secret = Uuid::new_v4().simple().to_string();
@@ -103,11 +115,8 @@ impl Rehearsal<'_> {
             ..config.clone()
         };
         let server = Server::start(Server::bind(&config).await?, &config, Some(job))?;
-        let engines = Engines::load(&config).await?;
-        let name = CALLEE_VOICES[usize::from(config.engines.voice == CALLEE_VOICES[0])];
-        let voice = engines::voice(&config, name, &engines.pool).await.map_err(ServeError::from)?;
-        let far_end = FarEnd::new(callee, line, engines.recogniser.clone(), voice);
-        server.open(engines).await;
+        let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
+        server.open(stage.engines.clone()).await;
 
         let (notices, reply_times) = (server.notices(), watch::Sender::default());
         let token = AuthToken::new(&secret).expect("a UUID is not empty");
