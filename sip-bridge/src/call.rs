@@ -1,6 +1,7 @@
 //! What the server learns about a call, and what it decides.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::{Fault, Leg};
 
@@ -16,7 +17,7 @@ pub enum Direction {
 /// A call as its carrier announced it. `Debug` leaves out the numbers, so that they stay out of logs.
 #[derive(Clone, PartialEq, Eq)]
 pub struct CallInfo {
-    /// The carrier's id for the call: up to 64 ASCII letters and digits.
+    /// The carrier's id for the call: up to 128 ASCII letters, digits and `-_:=`.
     pub sid: String,
     /// The calling party. Not always a phone number, and empty if the carrier gave none.
     pub from: String,
@@ -32,7 +33,8 @@ impl fmt::Debug for CallInfo {
     }
 }
 
-/// The server's side of a carrier. Its methods run on the async runtime and must not block.
+/// The server's side of a carrier, for calls that it did not [dial](crate::Carrier::dial) itself.
+/// Its methods run on the async runtime and must not block.
 pub trait Host: Send + Sync + 'static {
     /// Whatever holds a call's place from its webhook to its stream, such as a semaphore permit.
     /// It is dropped if the stream never comes.
@@ -47,4 +49,45 @@ pub trait Host: Send + Sync + 'static {
 
     /// Told of every fault once, before or during a call, for metrics. It has already been logged.
     fn fault(&self, fault: &Fault);
+}
+
+/// A call's place with the host. Call it with the call's leg, or drop it to give the place back.
+pub type Admission = Box<dyn FnOnce(Leg) + Send>;
+
+/// Any [`Host`], as a carrier holds it.
+#[derive(Clone)]
+pub struct Reception(Arc<dyn AnyHost>);
+
+impl Reception {
+    /// Hides the host's type.
+    pub fn new(host: Arc<impl Host>) -> Self {
+        Self(host)
+    }
+
+    /// Asks the host to take a call.
+    pub fn admit(&self, call: &CallInfo) -> Option<Admission> {
+        Arc::clone(&self.0).admission(call)
+    }
+
+    /// Logs a fault and tells the host of it.
+    pub fn report(&self, call_sid: Option<&str>, fault: &Fault) {
+        tracing::warn!(call_sid, fault = fault.label(), "{fault}");
+        self.0.tell(fault);
+    }
+}
+
+trait AnyHost: Send + Sync {
+    fn admission(self: Arc<Self>, call: &CallInfo) -> Option<Admission>;
+    fn tell(&self, fault: &Fault);
+}
+
+impl<H: Host> AnyHost for H {
+    fn admission(self: Arc<Self>, call: &CallInfo) -> Option<Admission> {
+        let ticket = self.admit(call)?;
+        Some(Box::new(move |leg| self.accept(leg, ticket)))
+    }
+
+    fn tell(&self, fault: &Fault) {
+        self.fault(fault);
+    }
 }

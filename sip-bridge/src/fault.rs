@@ -1,11 +1,8 @@
 //! What can go wrong between us and a carrier.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-
-use crate::Host;
 
 /// Why a request was refused or a stream was closed. It costs at most the one call.
 ///
@@ -119,20 +116,5 @@ impl Fault {
             Self::TooManyPending => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::BAD_REQUEST,
         }
-    }
-}
-
-/// Logs faults and tells the host of them.
-#[derive(Clone)]
-pub(crate) struct Reporter(Arc<dyn Fn(&Fault) + Send + Sync>);
-
-impl Reporter {
-    pub(crate) fn new(host: Arc<impl Host>) -> Self {
-        Self(Arc::new(move |fault| host.fault(fault)))
-    }
-
-    pub(crate) fn report(&self, call_sid: Option<&str>, fault: &Fault) {
-        tracing::warn!(call_sid, fault = fault.label(), "{fault}");
-        self.0(fault);
     }
 }

@@ -58,8 +58,8 @@ impl Inbound {
         self.taken < self.payload.len()
     }
 
-    /// The next 20 ms or less, and where it starts.
-    pub(crate) fn next_frame(&mut self) -> (MediaTime, &[f32]) {
+    /// Moves on to the next 20 ms or less.
+    pub(crate) fn next_frame(&mut self) {
         if self.gap > 0 {
             self.frame.clear();
             self.frame.resize(self.gap.min(FRAME_SAMPLES), 0.0);
@@ -69,8 +69,10 @@ impl Inbound {
             self.codec.decode_into(&self.payload[self.taken..end], &mut self.frame);
             self.taken = end;
         }
-        let at = MediaTime::from_samples(self.position, G711::RATE);
         self.position += self.frame.len();
-        (at, &self.frame)
+    }
+
+    pub(crate) fn frame(&self) -> (MediaTime, &[f32]) {
+        (MediaTime::from_samples(self.position - self.frame.len(), G711::RATE), &self.frame)
     }
 }

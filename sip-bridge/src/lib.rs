@@ -11,8 +11,8 @@
 //!         match leg.recv().await {
 //!             LegEvent::Audio { at, samples } => println!("{} samples at {at}", samples.len()),
 //!             LegEvent::Digit('#') => leg.send(LegCommand::HangUp).await,
-//!             LegEvent::Digit(_) | LegEvent::Mark(_) => {}
 //!             LegEvent::Ended(end) => return end,
+//!             _ => {}
 //!         }
 //!     }
 //! }
@@ -21,6 +21,8 @@
 //! Set `TCP_NODELAY` on the sockets that the server accepts, or small messages can wait 40 ms.
 
 mod call;
+mod carrier;
+mod dial;
 mod dialect;
 mod fault;
 mod inbound;
@@ -28,11 +30,18 @@ mod leg;
 mod limits;
 mod pending;
 mod public_url;
+mod routing;
+mod settings;
 mod socket;
+mod stream;
 pub mod twilio;
 
-pub use call::{CallInfo, Direction, Host};
+pub use call::{Admission, CallInfo, Direction, Host, Reception};
+pub use carrier::{CallState, Carrier, CarrierError, Reply, Sms, SmsStatus};
+pub use dial::{Dial, DialError, DialEvent, DialFailure, DialProgress, Dialling, Rang};
 pub use fault::Fault;
-pub use leg::{Leg, LegCommand, LegEnd, LegEvent};
+pub use leg::{AnsweredBy, Leg, LegCommand, LegEnd, LegEvent, Received, Transport};
 pub use limits::Limits;
 pub use public_url::{BadPublicUrl, PublicUrl};
+pub use routing::dial_in_order;
+pub use settings::{CarrierSettings, SettingsError};

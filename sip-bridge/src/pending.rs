@@ -8,8 +8,7 @@ use ring::rand::{SystemRandom, generate};
 use subtle::ConstantTimeEq;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::fault::Reporter;
-use crate::{CallInfo, Fault, Limits};
+use crate::{CallInfo, Fault, Limits, Reception};
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -38,11 +37,11 @@ pub(crate) struct Pending<T> {
     calls: Mutex<HashMap<String, Weak<Admitted<T>>>>,
     places: Arc<Semaphore>,
     timeout: Duration,
-    reporter: Reporter,
+    reporter: Reception,
 }
 
 impl<T: Send + 'static> Pending<T> {
-    pub(crate) fn new(limits: &Limits, reporter: Reporter) -> Self {
+    pub(crate) fn new(limits: &Limits, reporter: Reception) -> Self {
         let places = Arc::new(Semaphore::new(limits.max_pending));
         Self { calls: Mutex::default(), places, timeout: limits.connect_timeout, reporter }
     }

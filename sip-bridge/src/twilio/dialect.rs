@@ -55,7 +55,7 @@ impl Dialect for TwilioDialect {
             }
             LegCommand::Clear => Message::of(Event::Clear),
             // Closing the socket does it, through the `<Hangup/>` after the stream.
-            LegCommand::HangUp => return,
+            LegCommand::HangUp | LegCommand::Digits(_) | LegCommand::Transfer(_) => return,
         };
         message.stream_sid = Some(self.stream_sid.as_str().into());
         serde_json::to_writer(text.writer(), &message).expect("writing to memory cannot fail");

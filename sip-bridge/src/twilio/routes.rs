@@ -21,9 +21,8 @@ use super::dialect::TwilioDialect;
 use super::messages::{Event, MediaFormat, Message, Start, body};
 use super::signature::{AuthToken, SHA1, SIGNATURE_HEADER};
 use super::twiml::{self, TOKEN_PARAMETER};
-use crate::fault::Reporter;
 use crate::pending::{Admitted, Pending};
-use crate::{CallInfo, Direction, Fault, Host, Leg, Limits, PublicUrl, socket};
+use crate::{CallInfo, Direction, Fault, Host, Limits, PublicUrl, Reception, socket};
 
 /// The route to set as a Twilio number's voice webhook, with the method POST.
 pub const VOICE_PATH: &str = "/twilio/voice";
@@ -84,12 +83,12 @@ struct Twilio<H: Host> {
     pending: Pending<H::Ticket>,
     /// An upgrade's signature is the same for every call, so it may be a replay until its token arrives.
     unstarted_sockets: Arc<Semaphore>,
-    reporter: Reporter,
+    reporter: Reception,
 }
 
 /// The routes [`VOICE_PATH`] and [`STREAM_PATH`]. Both refuse any request without Twilio's signature.
 pub fn router<H: Host>(config: Config, host: Arc<H>) -> Router {
-    let (limits, reporter) = (config.limits, Reporter::new(Arc::clone(&host)));
+    let (limits, reporter) = (config.limits, Reception::new(Arc::clone(&host)));
     let pending = Pending::new(&limits, reporter.clone());
     let unstarted_sockets = Arc::new(Semaphore::new(limits.max_pending));
     Router::new()
@@ -180,7 +179,7 @@ impl<H: Host> Twilio<H> {
         match start.and_then(|start| Ok((self.redeem(&start)?, start.stream_sid))) {
             Ok(((admitted, ticket), stream_sid)) => {
                 let dialect = Box::new(TwilioDialect::new(stream_sid));
-                self.host.accept(Leg::new(socket, dialect, admitted, limits, self.reporter.clone()), ticket);
+                self.host.accept(crate::stream::leg(socket, dialect, admitted, limits, self.reporter.clone()), ticket);
             }
             Err(fault) => {
                 self.reporter.report(None, &fault);
