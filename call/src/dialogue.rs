@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use earwitness_evidence::{Contract, Engine, FieldState, Reading, Source};
+use earwitness_evidence::{Contract, Engine, FieldState, Kind, Reading, Source};
 use jiff::civil::Date;
 
 use crate::event::Said;
@@ -24,18 +24,53 @@ pub struct Dialogue {
     contract: Arc<Contract>,
     evidence: Engine,
     turns: Vec<Arc<Turn>>,
+    /// The first turn that the person who is listening now has heard.
+    listener_since: usize,
 }
 
 impl Dialogue {
     /// A conversation that has not begun. `today` anchors "tomorrow" and "the 12th".
     pub fn new(contract: Arc<Contract>, today: Date) -> Self {
-        Self { evidence: Engine::new(contract.clone(), today), contract, turns: Vec::new() }
+        Self { evidence: Engine::new(contract.clone(), today), contract, turns: Vec::new(), listener_since: 0 }
     }
 
     /// Adds a turn.
     pub fn push(&mut self, said: Said, sentences: Vec<String>) {
         let reading = self.evidence.hear(said.utterance());
         self.turns.push(Arc::new(Turn { said, sentences, reading }));
+    }
+
+    /// The dialogue as it would be after one more turn by the callee.
+    pub(crate) fn with(&self, said: &Said) -> Self {
+        let mut longer = self.clone();
+        longer.push(said.clone(), Vec::new());
+        longer
+    }
+
+    /// Someone else has taken the phone. Once the job is done they are not asked again, as that could book twice.
+    pub(crate) fn change_listener(&mut self) {
+        if !self.is_promised() {
+            self.listener_since = self.turns.len();
+        }
+    }
+
+    /// The kind of number that the agent has just asked for.
+    pub(crate) fn expects(&self) -> Option<Kind> {
+        self.evidence.expects().filter(|kind| kind.is_number())
+    }
+
+    /// Whether every required field is settled.
+    pub(crate) fn is_done(&self) -> bool {
+        self.progress().1.is_empty()
+    }
+
+    fn is_promised(&self) -> bool {
+        self.is_done() || matches!(self.evidence.field("confirmed"), FieldState::Settled(_))
+    }
+
+    /// Whether `later` takes back a job that is done here.
+    pub(crate) fn is_undone_in(&self, later: &Self) -> bool {
+        self.is_promised() && !later.is_promised()
     }
 
     /// The job.
@@ -69,9 +104,13 @@ impl Dialogue {
         &self.turns[answered.map_or(0, |last| last + 1)..]
     }
 
-    /// How many times the far end has heard this sentence whole.
+    /// How many times the person who is listening now has heard this sentence whole.
     pub fn times_said(&self, sentence: &str) -> usize {
-        self.agent_turns().flat_map(|turn| &turn.sentences).filter(|said| *said == sentence).count()
+        self.turns[self.listener_since..]
+            .iter()
+            .flat_map(|turn| &turn.sentences)
+            .filter(|said| *said == sentence)
+            .count()
     }
 
     /// The required fields that are settled, and those that are not.

@@ -1,13 +1,18 @@
 //! The event log: the one record of a call. `docs/events.md` describes it for readers.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use earwitness_evidence::{Asr, AudioSpan, Connection, Contract, Source, Utterance, Verdict};
+use earwitness_evidence::{Asr, AudioSpan, Contract, Second, Source, Utterance, Verdict};
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::ending::EndReason;
+use crate::party::Party;
+use crate::remark::{AlertCategory, AlertLevel};
+
 /// The version of the log's format. It rises only when an old reader would misread a new log.
-pub const LOG_FORMAT: u32 = 1;
+pub const LOG_FORMAT: u32 = 2;
 
 /// One line of the log.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -52,12 +57,34 @@ pub enum EventKind {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         cut_off: Option<String>,
     },
-    /// A turn, as the evidence engine got it. The verdict derives from these alone.
+    /// A turn, as the evidence engine got it. The verdict derives from those of them that no `Party` voids.
     #[serde(rename = "transcript.final")]
     Final(Said),
     /// Speech that was no turn: noise, an echo, or "mm-hm" while the agent spoke.
     #[serde(rename = "transcript.ignored")]
     Ignored(Said),
+    /// What a machine said, or what the agent said to one. It is never evidence.
+    #[serde(rename = "transcript.machine")]
+    Machine(Said),
+    /// Someone or something else has the far end. `voids` has earlier turns that proved to be with a machine.
+    #[serde(rename = "callee.party")]
+    Party {
+        party: Party,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        voids: Vec<String>,
+    },
+    /// The agent pressed keys at a menu.
+    #[serde(rename = "agent.keys")]
+    AgentKeys { keys: String },
+    /// The callee's words in this turn may mean that someone is in trouble.
+    #[serde(rename = "alert")]
+    Alert { turn_id: String, level: AlertLevel, categories: Vec<AlertCategory> },
+    /// In this turn the callee asked not to be called again.
+    #[serde(rename = "do_not_call")]
+    DoNotCall { turn_id: String },
+    /// The carrier was asked to hand the call to a person.
+    #[serde(rename = "call.transfer")]
+    Transfer,
     /// The callee pressed a key. Which one is left out, as it may be part of a PIN.
     #[serde(rename = "callee.key")]
     Key,
@@ -98,14 +125,31 @@ pub struct Said {
     /// The recogniser's confidence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub asr: Option<Asr>,
+    /// The second recogniser's reading of the callee's speech.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second: Option<Second>,
+    /// The text is keys that the callee pressed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keyed: bool,
 }
 
 impl Said {
+    /// Words that are taken as written.
+    pub fn new(turn_id: String, source: Source, text: String, start_ms: u64, end_ms: u64) -> Self {
+        Self { turn_id, source, text, start_ms, end_ms, asr: None, second: None, keyed: false }
+    }
+
+    pub(crate) fn length(&self) -> Duration {
+        Duration::from_millis(self.end_ms.saturating_sub(self.start_ms))
+    }
+
     /// The same words in the evidence engine's terms.
     pub fn utterance(&self) -> Utterance {
         Utterance {
             audio: Some(AudioSpan { start_ms: self.start_ms as f64, end_ms: self.end_ms as f64 }),
             asr: self.asr,
+            second: self.second.clone(),
+            keyed: self.keyed,
             ..Utterance::new(&self.turn_id, self.source, &self.text, self.end_ms as f64)
         }
     }
@@ -127,50 +171,4 @@ pub struct Trace {
     pub playback_start_ms: u64,
     /// Time to first audio: from `speech_end_ms` to `playback_start_ms`.
     pub ttfa_ms: u64,
-}
-
-/// Why a call ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum EndReason {
-    /// The agent said goodbye.
-    AgentHangup,
-    /// The other party hung up.
-    CalleeHangup,
-    /// The other party stopped answering.
-    Silence,
-    /// The contract's time or turns ran out.
-    BudgetExceeded,
-    /// The contract's time ran out while the callee was speaking.
-    CutOff,
-    /// The server was told to stop.
-    Cancelled,
-    /// The carrier's stream broke.
-    CarrierError,
-    /// One of our own parts failed.
-    Error,
-}
-
-impl EndReason {
-    /// The name in logs and metrics.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::AgentHangup => "agent_hangup",
-            Self::CalleeHangup => "callee_hangup",
-            Self::Silence => "silence",
-            Self::BudgetExceeded => "budget_exceeded",
-            Self::CutOff => "cut_off",
-            Self::Cancelled => "cancelled",
-            Self::CarrierError => "carrier_error",
-            Self::Error => "error",
-        }
-    }
-
-    /// A call that was cut has failed, since the callee's next words may have been a retraction.
-    pub fn connection(self) -> Connection {
-        match self {
-            Self::AgentHangup | Self::CalleeHangup | Self::Silence | Self::BudgetExceeded => Connection::Completed,
-            Self::CutOff | Self::Cancelled | Self::CarrierError | Self::Error => Connection::Failed,
-        }
-    }
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use earwitness_evidence::{Asr, Source};
+use earwitness_evidence::{Asr, Kind, Second, Source};
 use earwitness_media_core::MediaTime;
 
 use crate::event::{EventKind, Said};
-use crate::message::{Command, JobId, Transcript};
+use crate::message::{Command, Ear, JobId, Transcript};
 use crate::outbox::Outbox;
 use crate::time::{CallTime, Moment};
 use crate::turn_end;
@@ -20,21 +20,21 @@ const KEEP_AT_PAUSE: Duration = Duration::from_secs(10);
 /// Speech with no pause at all is cut here, well inside the 30 s of audio that the driver holds.
 const LONGEST_SPAN: Duration = Duration::from_secs(20);
 /// A recogniser that has not answered by now is taken to have failed.
-const RECOGNITION_LIMIT: Duration = Duration::from_secs(8);
+pub(crate) const RECOGNITION_LIMIT: Duration = Duration::from_secs(8);
 
 #[derive(Debug)]
 enum Words {
-    Pending { until: CallTime },
+    Pending { job: JobId, until: CallTime },
     Heard(Transcript),
     Lost,
 }
 
 #[derive(Debug)]
 struct Span {
-    job: JobId,
     from: Moment,
     to: MediaTime,
     words: Words,
+    second: Option<Words>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +60,10 @@ pub(crate) struct Hearing {
     pub overlaps: bool,
     /// Some of its audio never arrived.
     pub has_hole: bool,
+    /// Music or ringing goes on through it.
+    pub in_backdrop: bool,
+    /// The kind of number that the agent has asked for.
+    pub expect: Option<Kind>,
 }
 
 impl Hearing {
@@ -68,7 +72,17 @@ impl Hearing {
         out.log(now, EventKind::CalleeStarted { turn_id: turn_id.clone(), start_ms: at.as_millis() });
         let from = now.back_to(at);
         let state = State::Speaking { from, since: from.clock };
-        Self { turn_id, start: at, state, spans: Vec::new(), draft: None, overlaps, has_hole: false }
+        Self {
+            turn_id,
+            start: at,
+            state,
+            spans: Vec::new(),
+            draft: None,
+            overlaps,
+            has_hole: false,
+            in_backdrop: false,
+            expect: None,
+        }
     }
 
     /// The pause was not the end. Its span grows, unless it is worth keeping as it is.
@@ -80,13 +94,15 @@ impl Hearing {
         let mut from = resumed;
         if let Some(span) = self.spans.pop_if(|span| !span.is_worth_keeping(at)) {
             from = span.from;
-            match span.words {
-                Words::Pending { .. } => out.send(Command::CancelRecognition(span.job)),
-                Words::Heard(transcript) => self.draft = Some(transcript.text),
-                Words::Lost => {}
+            span.cancel(out);
+            if let Words::Heard(transcript) = span.words {
+                self.draft = Some(transcript.text);
             }
         } else {
             self.draft = None;
+        }
+        for span in &mut self.spans {
+            span.second.take_if(|second| matches!(second, Words::Lost));
         }
         self.state = State::Speaking { from, since: resumed.clock };
     }
@@ -95,17 +111,35 @@ impl Hearing {
     pub fn pause(&mut self, now: Moment, at: MediaTime, out: &mut Outbox) {
         let State::Speaking { from, .. } = self.state else { return };
         let (job, to) = (JobId(out.next_id()), at.max(from.media));
-        out.send(Command::Recognise { job, from: from.media, to, draft: self.draft.clone() });
-        self.spans.push(Span { job, from, to, words: Words::Pending { until: now.clock + RECOGNITION_LIMIT } });
+        let (ear, expect, draft) = (Ear::First, self.expect, self.draft.clone());
+        out.send(Command::Recognise { job, ear, expect, from: from.media, to, draft });
+        let words = Words::Pending { job, until: now.clock + RECOGNITION_LIMIT };
+        self.spans.push(Span { from, to, words, second: None });
         self.state = State::Paused { since: now.back_to(to) };
     }
 
-    pub fn recognised(&mut self, now: Moment, job: JobId, result: Result<Transcript, String>, out: &mut Outbox) {
-        let Some(span) = self.spans.iter_mut().find(|span| span.job == job && span.deadline().is_some()) else {
-            return;
-        };
-        span.words = match result {
-            Ok(transcript) => Words::Heard(transcript),
+    /// Has the second recogniser read the spans that may hold a number. True while any reading is still out.
+    pub fn read_again(&mut self, kind: Kind, until: CallTime, out: &mut Outbox) -> bool {
+        let last = self.spans.len().saturating_sub(1);
+        for (index, span) in self.spans.iter_mut().enumerate().filter(|(_, span)| span.second.is_none()) {
+            let Some(first) =
+                span.words.transcript().filter(|heard| index == last || turn_end::has_number(&heard.text))
+            else {
+                continue;
+            };
+            let (job, draft) = (JobId(out.next_id()), Some(first.text.clone()));
+            let (ear, expect) = (Ear::Second, Some(kind));
+            out.send(Command::Recognise { job, ear, expect, from: span.from.media, to: span.to, draft });
+            span.second = Some(Words::Pending { job, until });
+        }
+        self.spans.iter().flat_map(|span| &span.second).any(|second| second.pending().is_some())
+    }
+
+    pub fn recognised(&mut self, now: Moment, job: JobId, result: &Result<Transcript, String>, out: &mut Outbox) {
+        let mut all = self.spans.iter_mut().flat_map(|span| [Some(&mut span.words), span.second.as_mut()]).flatten();
+        let Some(words) = all.find(|words| words.pending().is_some_and(|(pending, _)| pending == job)) else { return };
+        *words = match result {
+            Ok(transcript) => Words::Heard(transcript.clone()),
             Err(cause) => {
                 out.log(now, EventKind::Error { message: format!("recognition failed: {cause}"), fatal: false });
                 Words::Lost
@@ -113,10 +147,16 @@ impl Hearing {
         };
     }
 
+    /// Drops it, with whatever is being recognised.
+    pub fn cancel(self, out: &mut Outbox) {
+        self.spans.iter().for_each(|span| span.cancel(out));
+    }
+
     pub fn expire(&mut self, now: Moment, out: &mut Outbox) {
-        while let Some(job) = self.spans.iter().find(|s| s.deadline().is_some_and(|d| d <= now.clock)).map(|s| s.job) {
+        let late: Vec<_> = self.spans.iter().flat_map(Span::pending).filter(|(_, until)| *until <= now.clock).collect();
+        for (job, _) in late {
             out.send(Command::CancelRecognition(job));
-            self.recognised(now, job, Err("the recogniser did not answer in time".into()), out);
+            self.recognised(now, job, &Err("a recogniser did not answer in time".into()), out);
         }
         if let State::Speaking { from, since } = self.state
             && from.clock + LONGEST_SPAN <= now.clock
@@ -132,7 +172,11 @@ impl Hearing {
             State::Speaking { from, .. } => Some(from.clock + LONGEST_SPAN),
             State::Paused { .. } => None,
         };
-        self.spans.iter().filter_map(Span::deadline).chain(cut).min()
+        self.spans.iter().flat_map(Span::pending).map(|(_, until)| until).chain(cut).min()
+    }
+
+    pub fn start(&self) -> MediaTime {
+        self.start
     }
 
     pub fn speaking_since(&self) -> Option<CallTime> {
@@ -157,44 +201,60 @@ impl Hearing {
     /// The turn up to the present pause, once every span's words are in.
     pub fn said(&self) -> Option<Said> {
         let end = self.paused_since()?.media;
-        if self.spans.iter().any(|span| span.deadline().is_some()) {
+        if self.spans.iter().any(|span| span.words.pending().is_some()) {
             return None;
         }
-        let heard: Vec<&Transcript> = self.spans.iter().filter_map(Span::transcript).collect();
+        let (text, primary) = joined(self.spans.iter().map(|span| &span.words));
+        let seconds = || self.spans.iter().flat_map(|span| &span.second);
+        let is_whole = seconds().next().is_some() && seconds().all(|second| matches!(second, Words::Heard(_)));
+        let (second, secondary) = match joined(seconds()) {
+            (text, score) if is_whole => (Second::Heard(text), score),
+            _ => (Second::Missing, None),
+        };
         Some(Said {
-            turn_id: self.turn_id.clone(),
-            source: Source::Callee,
-            text: heard.iter().map(|part| part.text.trim()).collect::<Vec<_>>().join(" "),
-            start_ms: self.start.as_millis(),
-            end_ms: end.as_millis(),
-            asr: heard
-                .iter()
-                .filter_map(|part| part.confidence)
-                .reduce(f64::min)
-                .map(|primary| Asr { primary, secondary: None }),
+            asr: primary.map(|primary| Asr { primary, secondary }),
+            second: Some(second),
+            ..Said::new(self.turn_id.clone(), Source::Callee, text, self.start.as_millis(), end.as_millis())
         })
     }
 }
 
-impl Span {
-    fn deadline(&self) -> Option<CallTime> {
-        match self.words {
-            Words::Pending { until } => Some(until),
+/// The words of several spans as one, with the lowest of their scores.
+fn joined<'a>(spans: impl Iterator<Item = &'a Words>) -> (String, Option<f64>) {
+    let heard: Vec<&Transcript> = spans.filter_map(Words::transcript).collect();
+    let text = heard.iter().map(|part| part.text.trim()).collect::<Vec<_>>().join(" ");
+    (text, heard.iter().filter_map(|part| part.confidence).reduce(f64::min))
+}
+
+impl Words {
+    fn pending(&self) -> Option<(JobId, CallTime)> {
+        match *self {
+            Self::Pending { job, until } => Some((job, until)),
             _ => None,
         }
     }
 
     fn transcript(&self) -> Option<&Transcript> {
-        match &self.words {
-            Words::Heard(transcript) if !transcript.text.trim().is_empty() => Some(transcript),
+        match self {
+            Self::Heard(transcript) if !transcript.text.trim().is_empty() => Some(transcript),
             _ => None,
         }
+    }
+}
+
+impl Span {
+    fn pending(&self) -> impl Iterator<Item = (JobId, CallTime)> {
+        self.words.pending().into_iter().chain(self.second.as_ref().and_then(Words::pending))
+    }
+
+    fn cancel(&self, out: &mut Outbox) {
+        self.pending().for_each(|(job, _)| out.send(Command::CancelRecognition(job)));
     }
 
     fn is_worth_keeping(&self, resumed: MediaTime) -> bool {
         let length = self.to - self.from.media;
         let at_sentence = resumed - self.to >= SENTENCE_GAP
-            && self.transcript().is_some_and(|heard| turn_end::closes_sentence(&heard.text));
+            && self.words.transcript().is_some_and(|heard| turn_end::closes_sentence(&heard.text));
         length >= KEEP_AT_PAUSE || (length >= KEEP_AT_SENTENCE && at_sentence)
     }
 }

@@ -9,14 +9,19 @@
 
 mod agent;
 mod built_in;
+mod closing;
 mod dialogue;
+mod ending;
 mod event;
 mod hearing;
 mod machine;
 mod message;
 mod outbox;
+mod party;
 mod record;
+mod remark;
 mod reply;
+mod stock;
 mod time;
 mod topic;
 mod turn_end;
@@ -24,9 +29,14 @@ mod words;
 
 pub use agent::{Agent, Cue, Part, Speech, Then};
 pub use built_in::{BuiltIn, Unsupported};
+pub use closing::close_log;
 pub use dialogue::{Dialogue, Turn};
-pub use event::{EndReason, Event, EventKind, LOG_FORMAT, Said, Trace};
-pub use machine::{Call, Setup};
-pub use message::{Command, Cut, Input, JobId, LineId, ReplyId, Transcript};
+pub use ending::EndReason;
+pub use event::{Event, EventKind, LOG_FORMAT, Said, Trace};
+pub use machine::{Call, HOLD_LIMIT, Setup};
+pub use message::{AnsweredBy, Command, Cut, Ear, Input, JobId, LineId, ReplyId, Transcript};
+pub use party::menu::{Choice, choose as choose_at_menu};
+pub use party::{Party, Signs};
 pub use record::{Latency, Metrics, Record, RecordError};
+pub use remark::{AlertCategory, AlertLevel, Remarks};
 pub use time::{CallTime, Moment};

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
-use earwitness_media_core::MediaTime;
+use earwitness_evidence::Kind;
+use earwitness_media_core::{MediaTime, SoundEvent};
 
 use crate::agent::{Part, Speech};
-use crate::event::{EndReason, Event};
+use crate::ending::EndReason;
+use crate::event::Event;
 
 /// One request to the recogniser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,6 +20,28 @@ pub struct LineId(pub u64);
 /// One answer from the agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ReplyId(pub u64);
+
+/// Which recogniser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ear {
+    /// The one that hears everything.
+    First,
+    /// The independent one that checks numbers.
+    Second,
+}
+
+/// What the carrier's own detector thinks picked up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AnsweredBy {
+    /// A person.
+    Person,
+    /// A machine.
+    Machine,
+    /// A machine, which has just beeped.
+    MachineAfterBeep,
+    /// A fax.
+    Fax,
+}
 
 /// What a recogniser heard.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +74,16 @@ pub enum Input {
     Recognised(JobId, Result<Transcript, String>),
     /// The callee pressed a key.
     Key(char),
+    /// A tone or music began or ended.
+    Sound(SoundEvent),
+    /// The carrier's verdict on who picked up. It is one sign among others.
+    AnsweredBy(AnsweredBy),
+    /// The call's owner wants this said, once the floor is free.
+    Say(String),
+    /// The call's owner wants the callee put through to this address, once they have been told.
+    Transfer(String),
+    /// The answer to [`Command::Transfer`] if it did not work, with the cause. If it did, the call ends.
+    TransferFailed(String),
     /// More of a reply, from an agent that did not have it all at once.
     Reply(ReplyId, Part),
     /// The far end has begun to hear a line of this length.
@@ -71,11 +105,15 @@ pub enum Command {
     Recognise {
         /// Names the answer.
         job: JobId,
+        /// Which recogniser.
+        ear: Ear,
+        /// The kind of number that the speech is expected to hold.
+        expect: Option<Kind>,
         /// Where the speech starts.
         from: MediaTime,
         /// Where it ends.
         to: MediaTime,
-        /// What an earlier, shorter span from the same start was heard as.
+        /// A guess at the words: an earlier, shorter reading, or the first recogniser's.
         draft: Option<String>,
     },
     /// Nobody wants this recognition any more.
@@ -84,6 +122,12 @@ pub enum Command {
     Prepare(String),
     /// Play this after the lines before it.
     Say(LineId, Speech),
+    /// The same for a sentence that was stopped for nothing: play it from about this far in.
+    Resume(LineId, Speech, Duration),
+    /// Press these keys.
+    Digits(String),
+    /// Put the callee through to this address.
+    Transfer(String),
     /// Stop playing, drop every queued line, and answer with [`Input::Flushed`].
     Flush,
     /// End the phone call. The last events may still follow.

@@ -1,9 +1,13 @@
 //! What a call's event log says: the transcript, the verdict and the metrics.
 
+use std::collections::HashSet;
+
 use earwitness_evidence::{Engine, Source, Verdict};
 use serde::Serialize;
 
-use crate::event::{EndReason, Event, EventKind, LOG_FORMAT, Said};
+use crate::ending::EndReason;
+use crate::event::{Event, EventKind, LOG_FORMAT, Said};
+use crate::party::Party;
 
 /// Why a log cannot be read.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -24,11 +28,14 @@ pub struct Record {
     pub call_id: String,
     /// Why it ended. A log that stops short counts as an error.
     pub end_reason: EndReason,
+    /// Who or what last had the far end, if that was ever known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub party: Option<Party>,
     /// The verdict on the logged turns.
     pub result: Verdict,
     /// Counts and reply times.
     pub metrics: Metrics,
-    /// Every turn, in order.
+    /// Every turn with a person, in order.
     pub transcript: Vec<Said>,
 }
 
@@ -100,9 +107,16 @@ impl Record {
         }
         let mut engine = Engine::new(contract.clone(), *reference_date);
         let (mut transcript, mut times, mut end_reason) = (Vec::new(), Vec::new(), EndReason::Error);
+        let (mut party, mut voided) = (None, HashSet::new());
+        for event in events {
+            if let EventKind::Party { party: latest, voids } = &event.kind {
+                party = Some(*latest);
+                voided.extend(voids);
+            }
+        }
         for event in events {
             match &event.kind {
-                EventKind::Final(said) => {
+                EventKind::Final(said) if !voided.contains(&said.turn_id) => {
                     engine.hear(said.utterance());
                     transcript.push(said.clone());
                 }
@@ -123,6 +137,6 @@ impl Record {
             verified_count: result.evidence.iter().filter(|node| node.verified).count(),
             latency: Latency::of(times),
         };
-        Ok(Self { call_id: call_id.clone(), end_reason, result, metrics, transcript })
+        Ok(Self { call_id: call_id.clone(), end_reason, party, result, metrics, transcript })
     }
 }

@@ -6,6 +6,7 @@ use earwitness_evidence::Source;
 use earwitness_media_core::MediaTime;
 
 use crate::agent::{Cue, Part, Speech, Then};
+use crate::ending::EndReason;
 use crate::event::{EventKind, Said, Trace};
 use crate::message::{Command, Cut, LineId, ReplyId};
 use crate::outbox::Outbox;
@@ -15,6 +16,29 @@ use crate::time::{CallTime, Moment};
 const STALL_LIMIT: Duration = Duration::from_secs(15);
 /// Speech that starts this close to the end of a reply is an eager answer, not an interruption.
 const EAGER: Duration = Duration::from_millis(400);
+/// A sentence that was stopped for nothing goes on from this much earlier, as the callee's own sound hid some of it.
+const REWIND: Duration = Duration::from_millis(500);
+/// A reply that has been stopped for nothing this often is on a noisy line, and only words stop it from then on.
+const FALSE_STOPS: u32 = 2;
+
+/// Why the call is speaking.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Agent(Cue),
+    Voicemail,
+    /// To get past a screener or a menu.
+    Machine,
+    WillHold,
+    NoMoreCalls,
+    Emergency,
+    Errand,
+}
+
+impl Purpose {
+    pub fn is_for_machine(self) -> bool {
+        matches!(self, Self::Voicemail | Self::Machine)
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -31,15 +55,18 @@ pub(crate) enum Phase {
 struct Line {
     speech: Speech,
     id: Option<LineId>,
+    /// Its whole length, once it has started.
+    length: Option<Duration>,
+    /// Where to go on from.
+    resume_at: Duration,
 }
 
 #[derive(Debug)]
 pub(crate) struct Reply {
     pub id: ReplyId,
-    pub cue: Cue,
+    pub purpose: Purpose,
     pub phase: Phase,
-    /// It was stopped once for nothing, so from now on only words stop it.
-    pub resumed: bool,
+    false_stops: u32,
     lines: Vec<Line>,
     then: Option<Then>,
     played: usize,
@@ -54,12 +81,12 @@ pub(crate) struct Reply {
 }
 
 impl Reply {
-    pub fn new(id: ReplyId, cue: Cue, parts: Vec<Part>, now: Moment, out: &mut Outbox) -> Self {
+    pub fn new(id: ReplyId, purpose: Purpose, parts: Vec<Part>, now: Moment, out: &mut Outbox) -> Self {
         let mut reply = Self {
             id,
-            cue,
+            purpose,
             phase: Phase::Held,
-            resumed: false,
+            false_stops: 0,
             lines: Vec::new(),
             then: None,
             played: 0,
@@ -79,7 +106,7 @@ impl Reply {
             _ if self.then.is_some() => {}
             Part::End(then) => self.then = Some(then),
             Part::Say(speech) => {
-                self.lines.push(Line { speech, id: None });
+                self.lines.push(Line { speech, id: None, length: None, resume_at: Duration::ZERO });
                 if self.phase == Phase::Playing {
                     self.play(now, out);
                 }
@@ -100,11 +127,14 @@ impl Reply {
 
     /// Plays every line that has not been heard whole.
     pub fn play(&mut self, now: Moment, out: &mut Outbox) {
-        self.resumed |= self.phase == Phase::Stopped;
+        self.false_stops += u32::from(self.phase == Phase::Stopped);
         (self.phase, self.cut_off, self.progress_at) = (Phase::Playing, None, now.clock);
         for line in self.lines[self.played..].iter_mut().filter(|line| line.id.is_none()) {
             let id = *line.id.insert(LineId(out.next_id()));
-            out.send(Command::Say(id, line.speech.clone()));
+            out.send(match line.resume_at {
+                Duration::ZERO => Command::Say(id, line.speech.clone()),
+                from => Command::Resume(id, line.speech.clone(), from),
+            });
         }
     }
 
@@ -119,6 +149,7 @@ impl Reply {
         let Some(index) = self.index_of(id) else { return };
         // The carrier plays in order, so the lines before it are over even if their marks are still on the way.
         (self.played, self.current, self.progress_at) = (index, Some((now.clock, length)), now.clock + length);
+        self.lines[index].length.get_or_insert(length);
         self.heard_to = now.media;
         if self.audible.is_none() {
             let turn_id = out.next_turn_id();
@@ -145,7 +176,11 @@ impl Reply {
         if let (Some(cut), Some((_, length))) = (cut, self.current.take())
             && let Some(index) = self.index_of(cut.line)
         {
-            self.cut_off = heard_words(&self.lines[index].speech.text, cut.played, length);
+            let line = &mut self.lines[index];
+            let whole = line.length.unwrap_or(length);
+            let played = whole.saturating_sub(length) + cut.played;
+            self.cut_off = heard_words(&line.speech.text, played, whole);
+            line.resume_at = played.saturating_sub(REWIND);
             self.heard_to = now.media;
         }
         self.lines.iter_mut().for_each(|line| line.id = None);
@@ -157,8 +192,24 @@ impl Reply {
         self.then.filter(|_| self.phase != Phase::Flushing && self.played == self.lines.len())
     }
 
+    /// How the call ends after this reply, if it does.
+    pub fn ending(&self) -> Option<EndReason> {
+        match self.purpose {
+            Purpose::Agent(Cue::GivingUp) => Some(EndReason::Silence),
+            Purpose::Agent(Cue::OutOfBudget) => Some(EndReason::BudgetExceeded),
+            Purpose::Agent(_) => (self.then == Some(Then::HangUp)).then_some(EndReason::AgentHangup),
+            Purpose::Voicemail => Some(EndReason::Voicemail),
+            Purpose::NoMoreCalls => Some(EndReason::DoNotCall),
+            _ => None,
+        }
+    }
+
     pub fn is_goodbye(&self) -> bool {
-        self.then == Some(Then::HangUp) || matches!(self.cue, Cue::GivingUp | Cue::OutOfBudget)
+        self.ending().is_some() && self.purpose != Purpose::Voicemail
+    }
+
+    pub fn stops_for_sound(&self) -> bool {
+        self.false_stops < FALSE_STOPS
     }
 
     pub fn is_audible(&self) -> bool {
@@ -189,7 +240,7 @@ impl Reply {
             EventKind::AgentEnded { turn_id: turn_id.clone(), start_ms, end_ms, interrupted, cut_off: self.cut_off },
         );
         let sentences: Vec<String> = self.lines.into_iter().take(self.played).map(|line| line.speech.text).collect();
-        let said = Said { turn_id, source: Source::Caller, text: sentences.join(" "), start_ms, end_ms, asr: None };
+        let said = Said::new(turn_id, Source::Caller, sentences.join(" "), start_ms, end_ms);
         (!said.text.trim().is_empty()).then_some((said, sentences))
     }
 

@@ -105,6 +105,11 @@ pub(crate) fn closes_sentence(text: &str) -> bool {
         && matches!(ending(text), None | Some(Ending::Whole | Ending::Tag))
 }
 
+/// Whether the words may hold a number.
+pub(crate) fn has_number(text: &str) -> bool {
+    !earwitness_evidence::read::mentions(&Folded::new(text), jiff::civil::Date::ZERO).is_empty()
+}
+
 fn ending(text: &str) -> Option<Ending> {
     if text.ends_with("...") || text.ends_with(['-', '…']) {
         return Some(Ending::Hesitation);

@@ -1,7 +1,11 @@
-//! The call: its inputs, its deadlines and its ending. Turn-taking is in [`turns`].
+//! The call: its inputs, its deadlines and its ending. Turn-taking is in [`turns`] and [`floor`].
 
+mod far_end;
+mod floor;
+mod keypad;
 mod turns;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,14 +15,20 @@ use jiff::civil::Date;
 
 use crate::agent::{Agent, Cue};
 use crate::dialogue::Dialogue;
-use crate::event::{EndReason, EventKind, LOG_FORMAT};
-use crate::hearing::Hearing;
+use crate::ending::EndReason;
+use crate::event::{EventKind, LOG_FORMAT};
+use crate::hearing::{Hearing, RECOGNITION_LIMIT};
 use crate::message::{Command, Input};
 use crate::outbox::Outbox;
 use crate::reply::{Phase, Reply};
 use crate::time::{CallTime, Moment};
-use turns::{Draft, Idle, Missed};
+use far_end::{FarEnd, Voice};
+use floor::{Errand, Idle};
+use keypad::Keypad;
+use turns::{Draft, Missed};
 
+/// The longest that a call waits for a person, on hold or at a machine.
+pub const HOLD_LIMIT: Duration = Duration::from_secs(8 * 60);
 /// Whoever picks up speaks first. This leaves the line a moment to open.
 const GREET_AFTER: Duration = Duration::from_millis(500);
 /// When we dialled, the other party's "Hello?" is awaited for this long.
@@ -41,6 +51,14 @@ pub struct Setup {
     pub incoming: bool,
 }
 
+impl Setup {
+    /// The first event of the log.
+    pub(crate) fn started(&self, brain: &str) -> EventKind {
+        let Self { call_id, contract, today: reference_date, transport, .. } = self.clone();
+        EventKind::CallStarted { format: LOG_FORMAT, call_id, contract, reference_date, transport, brain: brain.into() }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Life {
     Live,
@@ -56,6 +74,10 @@ pub struct Call {
     out: Outbox,
     life: Life,
     hearing: Option<Hearing>,
+    /// Earlier sound that music or ringing cut off, whose words are not in yet.
+    set_aside: VecDeque<Hearing>,
+    /// When to look again at words that are in, and are waiting for more silence.
+    weigh_at: Option<CallTime>,
     draft: Option<Draft>,
     reply: Option<Reply>,
     idle: Idle,
@@ -64,33 +86,42 @@ pub struct Call {
     /// When the callee was last heard to stop speaking.
     last_sound: CallTime,
     missed: Missed,
+    far: FarEnd,
+    keypad: Keypad,
+    errands: VecDeque<Errand>,
+    do_not_call: bool,
+    /// The required fields that the log last gave as settled.
+    verified: Vec<String>,
 }
 
 impl Call {
     /// Starts a call whose line has just opened, at time zero on both clocks.
     pub fn new(setup: Setup, agent: Box<dyn Agent>) -> Self {
-        let Setup { call_id, contract, today, transport, incoming } = setup;
         let mut out = Outbox::default();
-        let dialogue = Dialogue::new(contract.clone(), today);
-        let brain = agent.name().to_owned();
-        let started =
-            EventKind::CallStarted { format: LOG_FORMAT, call_id, contract, reference_date: today, transport, brain };
-        out.log(Moment::default(), started);
+        let dialogue = Dialogue::new(setup.contract.clone(), setup.today);
+        out.log(Moment::default(), setup.started(agent.name()));
         agent.likely_lines().into_iter().for_each(|line| out.send(Command::Prepare(line)));
-        let (wait, cue) = if incoming { (GREET_AFTER, Cue::PickedUp) } else { (AWAIT_HELLO, Cue::Silence) };
+        let (wait, cue) = if setup.incoming { (GREET_AFTER, Cue::PickedUp) } else { (AWAIT_HELLO, Cue::Silence) };
         let idle = Idle::Listening { until: CallTime(wait), cue };
         Self {
             agent,
+            far: FarEnd::new(&dialogue),
             dialogue,
             out,
             life: Life::Live,
             hearing: None,
+            set_aside: VecDeque::new(),
+            weigh_at: None,
             draft: None,
             reply: None,
             idle,
             unanswered: 0,
             last_sound: CallTime::default(),
             missed: Missed::default(),
+            keypad: Keypad::default(),
+            errands: VecDeque::new(),
+            do_not_call: false,
+            verified: Vec::new(),
         }
     }
 
@@ -99,15 +130,26 @@ impl Call {
         if self.is_over() {
             return;
         }
+        let live = self.life == Life::Live;
         match (input, &mut self.hearing, &mut self.reply) {
-            (Input::SpeechStarted(at), ..) if self.life == Life::Live => self.speech_started(now, at),
+            (Input::SpeechStarted(at), ..) if live => self.speech_started(now, at),
             (Input::SpeechPaused(at), Some(hearing), _) => {
                 self.last_sound = now.back_to(at).clock;
+                hearing.expect = self.dialogue.expects();
                 hearing.pause(now, at, &mut self.out);
             }
-            (Input::Recognised(job, result), Some(hearing), _) => hearing.recognised(now, job, result, &mut self.out),
+            (Input::Recognised(job, result), hearing, _) => {
+                for hearing in self.set_aside.iter_mut().chain(hearing) {
+                    hearing.recognised(now, job, &result, &mut self.out);
+                }
+            }
             (Input::AudioLost, Some(hearing), _) => hearing.has_hole = true,
-            (Input::Key(_), ..) => self.out.log(now, EventKind::Key),
+            (Input::Key(key), ..) if live => self.key(now, key, false),
+            (Input::Sound(event), ..) if live => self.sound(now, event),
+            (Input::AnsweredBy(verdict), ..) if live => self.carrier_heard(now, verdict),
+            (Input::Say(text), ..) if live => self.add_errand(now, Errand::Say(text)),
+            (Input::Transfer(to), ..) if live => self.add_errand(now, Errand::Transfer(to)),
+            (Input::TransferFailed(cause), ..) if live => self.transfer_failed(now, &cause),
             (Input::Reply(id, part), _, reply) => {
                 let held = self.draft.as_mut().map(|draft| &mut draft.reply);
                 if let Some(reply) = reply.as_mut().or(held).filter(|reply| reply.id == id) {
@@ -130,15 +172,20 @@ impl Call {
         if self.is_over() {
             return;
         }
-        if let Some(hearing) = &mut self.hearing {
+        for hearing in self.set_aside.iter_mut().chain(&mut self.hearing) {
             hearing.expire(now, &mut self.out);
         }
+        self.weigh_set_aside(now);
         if self.reply.as_ref().and_then(Reply::stalls_at).is_some_and(|stall| stall <= now.clock) {
             self.close_reply(now);
             self.fail(now, EndReason::Error, "the reply stalled".into());
         }
         if self.time_limit() <= now.clock {
-            self.close(now, if self.hearing.is_some() { EndReason::CutOff } else { EndReason::BudgetExceeded });
+            let cuts_a_person = self.hearing.is_some() && !self.far.is_machine();
+            self.close(now, if cuts_a_person { EndReason::CutOff } else { EndReason::BudgetExceeded });
+        }
+        if let Some((_, reason)) = self.far.gives_up.take_if(|(at, _)| *at <= now.clock) {
+            self.close(now, reason);
         }
         if self.life == Life::Live {
             self.take_turns(now);
@@ -157,7 +204,8 @@ impl Call {
     pub fn poll_timeout(&self) -> Option<CallTime> {
         let live = self.life == Life::Live;
         let deadlines = [
-            self.hearing.as_ref().and_then(Hearing::deadline),
+            self.set_aside.iter().chain(&self.hearing).filter_map(Hearing::deadline).min(),
+            self.far.gives_up.filter(|_| live).map(|(at, _)| at),
             self.reply.as_ref().and_then(Reply::stalls_at),
             self.turn_deadline().filter(|_| live),
             live.then(|| self.time_limit()),
@@ -185,7 +233,8 @@ impl Call {
             None => {
                 let began = now.back_to(at).clock;
                 let overlaps = self.reply.as_ref().is_some_and(|reply| !reply.is_nearly_over(began));
-                self.hearing = Some(Hearing::begin(now, at, overlaps, &mut self.out));
+                let hearing = self.hearing.insert(Hearing::begin(now, at, overlaps, &mut self.out));
+                hearing.in_backdrop = self.far.backdrop.is_some();
             }
         }
     }
@@ -214,7 +263,7 @@ impl Call {
 
     /// Gives the verdict, once all that either side said is in.
     fn finish(&mut self, now: Moment, reason: EndReason) {
-        if self.reply.as_ref().is_some_and(|reply| reply.phase == Phase::Flushing) {
+        if self.reply.as_ref().is_some_and(|reply| reply.phase == Phase::Flushing) || !self.set_aside.is_empty() {
             return;
         }
         let last_words = match self.hearing.as_ref().map(Hearing::said) {
@@ -223,12 +272,24 @@ impl Call {
             None => None,
         };
         self.close_reply(now);
-        self.hearing = None;
         if let Some(said) = last_words {
-            self.missed.answered();
-            self.add_turn(now, said, Vec::new());
+            match self.voice(&said, self.hearing.as_ref().is_some_and(|hearing| hearing.in_backdrop)) {
+                Voice::Machine(party) => self.hear_machine(now, said, party),
+                _ if self.awaits_second(&self.with_turn(&said), now.clock + RECOGNITION_LIMIT) => return,
+                _ => {
+                    self.missed.answered();
+                    self.hear_person(now, &said, false);
+                    self.add_turn(now, said, Vec::new());
+                }
+            }
         }
-        let reason = if self.missed.lost { EndReason::Error } else { reason };
+        self.hearing = None;
+        let reason = match reason {
+            _ if self.missed.lost => EndReason::Error,
+            EndReason::CalleeHangup if self.do_not_call => EndReason::DoNotCall,
+            EndReason::CalleeHangup => self.far.ending().unwrap_or(reason),
+            _ => reason,
+        };
         self.out.log(now, EventKind::CallEnded { reason, duration_ms: now.clock.millis() });
         let result = Box::new(self.dialogue.evidence().verdict(reason.connection()));
         self.out.log(now, EventKind::Result { result });

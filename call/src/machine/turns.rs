@@ -1,14 +1,17 @@
-//! Turn-taking: who has the floor, when it changes hands, and what happens when nobody takes it.
+//! Turn-taking: when the callee takes the floor, and when they hand it back.
 
 use std::time::Duration;
 
 use super::Call;
-use crate::agent::{Cue, Then};
+use super::far_end::Voice;
+use super::floor::Idle;
+use crate::agent::Cue;
 use crate::dialogue::Dialogue;
-use crate::event::{EndReason, EventKind, Said, Trace};
-use crate::hearing::Hearing;
-use crate::message::ReplyId;
-use crate::reply::{Phase, Reply};
+use crate::ending::EndReason;
+use crate::event::{EventKind, Said, Trace};
+use crate::remark::{AlertLevel, Remarks};
+use crate::reply::{Phase, Purpose, Reply};
+use crate::stock::Stock;
 use crate::time::{CallTime, Moment};
 use crate::{turn_end, words};
 
@@ -18,28 +21,16 @@ const BARGE_IN: Duration = Duration::from_millis(160);
 const LIKELY_SPEECH_MS: u64 = 400;
 /// After sound that was no turn, the callee gets this long to go on before the agent speaks.
 const AFTER_NOISE: Duration = Duration::from_millis(1200);
-/// A callee who spoke over the goodbye may only be drawing breath, and "oh, wait" may follow.
-const LAST_WORD: Duration = Duration::from_millis(1200);
-/// The agent gives up when this many prompts in a row get no words in answer.
-const PROMPTS: u32 = 3;
 /// Audio that is late is no proof of silence, so a turn's end waits for it this much longer.
 const LATE_AUDIO: Duration = Duration::from_millis(400);
 /// Audio arrives in frames, so this much of a silence may be unheard yet with nothing amiss.
 const FRAME_SLACK: Duration = Duration::from_millis(40);
-
-/// What happens if nobody speaks.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Idle {
-    Listening {
-        until: CallTime,
-        cue: Cue,
-    },
-    Holding {
-        until: CallTime,
-    },
-    /// The goodbye has been played.
-    Leaving(EndReason),
-}
+/// The second recogniser gets at least this long. After that, a read-back goes ahead without it.
+const SECOND_READING: Duration = Duration::from_millis(450);
+/// A machine's words are filed at a pause this long, so that they are recognised a sentence at a time.
+const MACHINE_PAUSE: Duration = Duration::from_millis(300);
+/// A voice that comes back from hold with nothing to show who it is, and then waits this long, is a person's.
+const WAITS_FOR_US: Duration = Duration::from_secs(1);
 
 /// Speech that we did not get. It may have been a retraction, so only asking for it again makes up for it.
 #[derive(Debug, Clone, Copy, Default)]
@@ -47,10 +38,15 @@ pub(super) struct Missed {
     /// Words were lost to a fault. A call that ends so has failed.
     pub lost: bool,
     /// That, or a long sound over the goodbye gave no words, and we have yet to ask.
-    to_ask: bool,
+    pub to_ask: bool,
 }
 
 impl Missed {
+    pub fn lose(&mut self, lost: bool) {
+        self.lost |= lost;
+        self.to_ask |= lost;
+    }
+
     pub fn answered(&mut self) {
         self.lost &= self.to_ask;
     }
@@ -75,60 +71,43 @@ impl Call {
             reply.stop(now, &mut self.out);
         }
         self.after_reply(now);
-        if self.draft.is_none() {
+        self.weigh_at = None;
+        if self.draft.is_none() && self.set_aside.is_empty() {
             self.weigh_words(now);
         }
         self.end_turn(now);
         // A reply with no words is over as soon as it is given.
         self.after_reply(now);
-        if self.hearing.is_none() {
+        if self.is_quiet() {
             self.take_free_floor(now);
         }
     }
 
-    pub(super) fn turn_deadline(&self) -> Option<CallTime> {
-        match (&self.draft, &self.hearing, &self.reply) {
-            (Some(draft), ..) => Some(draft.due),
-            (None, None, None) => Some(self.idle_until()),
-            _ => self.barge_in_at(),
-        }
+    fn is_quiet(&self) -> bool {
+        self.hearing.is_none() && self.set_aside.is_empty()
     }
 
-    fn idle_until(&self) -> CallTime {
-        match self.idle {
-            Idle::Listening { until, .. } | Idle::Holding { until } => until.min(self.wrap_up_at()),
-            Idle::Leaving(_) => self.last_sound + LAST_WORD,
+    pub(super) fn turn_deadline(&self) -> Option<CallTime> {
+        match (&self.draft, &self.reply) {
+            (Some(draft), _) => Some(draft.due),
+            (None, None) if self.is_quiet() => Some(self.idle_until()),
+            _ => self.barge_in_at().or(self.weigh_at),
         }
     }
 
     fn barge_in_at(&self) -> Option<CallTime> {
         let since = self.hearing.as_ref().filter(|hearing| hearing.overlaps)?.speaking_since()?;
-        let reply = self.reply.as_ref().filter(|reply| reply.phase == Phase::Playing && !reply.resumed)?;
+        let reply = self.reply.as_ref().filter(|reply| reply.phase == Phase::Playing && reply.stops_for_sound())?;
         // People say "bye" over a goodbye. It plays on, and their words are weighed before we hang up.
         let patience = if reply.is_audible() { BARGE_IN } else { Duration::ZERO };
         (!reply.is_goodbye() || !reply.is_audible()).then(|| since + patience)
     }
 
-    fn after_reply(&mut self, now: Moment) {
-        let Some((cue, then)) = self.reply.as_ref().and_then(|reply| Some((reply.cue, reply.finished()?))) else {
-            return;
-        };
-        self.close_reply(now);
-        self.missed.to_ask &= cue != Cue::Unheard;
-        self.idle = match (cue, then) {
-            (Cue::OutOfBudget, _) => Idle::Leaving(EndReason::BudgetExceeded),
-            (Cue::GivingUp, _) => Idle::Leaving(EndReason::Silence),
-            (_, Then::HangUp) if self.missed.to_ask => Idle::Listening { until: now.clock, cue: Cue::Unheard },
-            (_, Then::HangUp) => Idle::Leaving(EndReason::AgentHangup),
-            (_, Then::Hold(limit)) => Idle::Holding { until: now.clock + limit },
-            (_, Then::Listen(patience)) => Idle::Listening { until: now.clock + patience, cue: Cue::Silence },
-        };
-    }
-
-    /// Once the words up to a pause are in, drops them or drafts the reply to them.
+    /// Once the words up to a pause are in, drops them, files them as a machine's, or drafts the reply to them.
     fn weigh_words(&mut self, now: Moment) {
         let Some((said, paused)) = self.hearing.as_ref().and_then(|h| h.said().zip(h.paused_since())) else { return };
         let Some(said) = self.keep_if_turn(now, said) else { return };
+        let voice = self.voice(&said, self.hearing.as_ref().is_some_and(|hearing| hearing.in_backdrop));
         if let Some(reply) = &mut self.reply {
             let plays_out = reply.is_audible() && (reply.is_goodbye() || reply.is_nearly_over(now.clock));
             if !plays_out {
@@ -139,30 +118,87 @@ impl Call {
             }
             self.close_reply(now);
         }
-        let mut dialogue = self.dialogue.clone();
-        dialogue.push(said.clone(), Vec::new());
-        let wait = turn_end::silence_needed(&dialogue);
-        let cue = if self.missed.to_ask { Cue::Unheard } else { Cue::Turn };
-        let (id, cue) = (ReplyId(self.out.next_id()), self.within_budget(now, cue));
-        let reply = Reply::new(id, cue, self.agent.reply(id, cue, &dialogue), now, &mut self.out);
-        if wait <= turn_end::LIKELY_OVER {
+        if let Voice::Machine(party) = voice {
+            if self.is_due(now, paused.clock + MACHINE_PAUSE) {
+                self.hearing = None;
+                self.hear_machine(now, said, party);
+            }
+            return;
+        }
+        let dialogue = self.with_turn(&said);
+        let wait = turn_end::silence_needed(&dialogue).max(WAITS_FOR_US * u32::from(voice == Voice::Unknown));
+        let due = paused.clock + wait;
+        // In a long wait the number is likely to go on, so the second recogniser starts only near its end.
+        if self.number_to_check(&dialogue).is_some()
+            && (!self.is_due(now, due - SECOND_READING)
+                || self.awaits_second(&dialogue, due.max(now.clock + SECOND_READING)))
+        {
+            return;
+        }
+        let reply = self.reply_to(now, &said, &dialogue);
+        if wait <= turn_end::LIKELY_OVER || due <= now.clock + turn_end::LIKELY_OVER {
             reply.prepare(&mut self.out);
         }
-        let due = paused.clock + wait;
         self.draft = Some(Draft { reply, dialogue, said, paused, wait, due, recognised_at: now.clock });
+    }
+
+    /// Whether `at` has come. If not, the words are weighed again then.
+    fn is_due(&mut self, now: Moment, at: CallTime) -> bool {
+        self.weigh_at = Some(at).filter(|at| now.clock < *at);
+        self.weigh_at.is_none()
+    }
+
+    /// The dialogue as it would be after a person's turn.
+    pub(super) fn with_turn(&self, said: &Said) -> Dialogue {
+        let mut dialogue = self.dialogue.clone();
+        if self.far.is_new {
+            dialogue.change_listener();
+        }
+        dialogue.push(said.clone(), Vec::new());
+        dialogue
+    }
+
+    /// The kind of number that the last turn of `dialogue` gave or was asked for.
+    fn number_to_check(&self, dialogue: &Dialogue) -> Option<earwitness_evidence::Kind> {
+        dialogue.turns().last()?.reading.new_number.or(self.dialogue.expects())
+    }
+
+    /// Sets the second recogniser going on the last turn of `dialogue` if it needs one, and says whether it is still out.
+    pub(super) fn awaits_second(&mut self, dialogue: &Dialogue, until: CallTime) -> bool {
+        let (kind, hearing) = (self.number_to_check(dialogue), self.hearing.as_mut());
+        kind.zip(hearing).is_some_and(|(kind, hearing)| hearing.read_again(kind, until, &mut self.out))
+    }
+
+    /// The agent's reply, unless the callee has said something that the call answers itself.
+    fn reply_to(&mut self, now: Moment, said: &Said, dialogue: &Dialogue) -> Reply {
+        let (remarks, language) = (Remarks::of(&said.text), dialogue.contract().language);
+        let has_said = |line: Stock| dialogue.agent_turns().any(|turn| turn.said.text == line.text(language));
+        let asks =
+            dialogue.turns().last().is_some_and(|turn| turn.reading.clauses.iter().any(|clause| clause.question));
+        let (purpose, line) = match remarks.level() {
+            Some(AlertLevel::Emergency) if !has_said(Stock::Emergency) => (Purpose::Emergency, Stock::Emergency),
+            _ if self.do_not_call && has_said(Stock::NoMoreCalls) => {
+                return self.own_reply(now, Purpose::NoMoreCalls, "");
+            }
+            _ if self.do_not_call || remarks.do_not_call => (Purpose::NoMoreCalls, Stock::NoMoreCalls),
+            _ if remarks.transfer && !asks && !dialogue.is_done() => (Purpose::WillHold, Stock::WillHold),
+            _ => return self.ask_agent(now, if self.missed.to_ask { Cue::Unheard } else { Cue::Turn }, Some(dialogue)),
+        };
+        self.own_reply(now, purpose, line.text(language))
     }
 
     /// Returns the words if they are a turn. Otherwise logs them, and forgets that the callee spoke.
     pub(super) fn keep_if_turn(&mut self, now: Moment, said: Said) -> Option<Said> {
         let overlaps = self.hearing.as_ref().is_some_and(|hearing| hearing.overlaps);
-        let lost = self.hearing.as_ref().is_some_and(Hearing::lost_words);
+        let lost = self.hearing.as_ref().is_some_and(|hearing| hearing.lost_words() && !hearing.in_backdrop);
         let wordless = words::is_wordless(&said.text);
         let aside = overlaps && (words::is_backchannel(&said.text) || self.is_echo(&said.text));
         if !lost && !wordless && !aside {
             return Some(said);
         }
-        let is_leaving = self.reply.as_ref().map_or(matches!(self.idle, Idle::Leaving(_)), Reply::is_goodbye);
-        let missed = lost || (wordless && (!overlaps || is_leaving) && said.end_ms - said.start_ms >= LIKELY_SPEECH_MS);
+        let is_leaving = self.leaving().is_some();
+        let is_long = said.end_ms - said.start_ms >= LIKELY_SPEECH_MS && self.keypad.due().is_none();
+        let missed = lost || (wordless && (!overlaps || is_leaving) && is_long);
         let later = now.clock + AFTER_NOISE;
         self.idle = match self.idle {
             Idle::Listening { .. } | Idle::Leaving(EndReason::AgentHangup) if missed => {
@@ -171,8 +207,8 @@ impl Call {
             Idle::Listening { until, cue } => Idle::Listening { until: until.max(later), cue },
             other => other,
         };
-        self.missed.lost |= lost;
-        self.missed.to_ask |= lost || (missed && is_leaving);
+        self.missed.lose(lost && !self.far.is_machine());
+        self.missed.to_ask |= missed && is_leaving;
         self.hearing = None;
         self.out.log(now, EventKind::Ignored(said));
         None
@@ -202,34 +238,12 @@ impl Call {
             ..Trace::default()
         });
         draft.reply.play(now, &mut self.out);
-        self.adopt(now, draft.said, draft.dialogue);
+        let overlaps = self.hearing.take().is_some_and(|hearing| hearing.overlaps);
+        self.hear_person(now, &draft.said, overlaps);
+        self.dialogue = draft.dialogue;
+        self.log_turn(now, draft.said);
         self.missed.answered();
-        (self.hearing, self.reply, self.unanswered) = (None, Some(draft.reply), 0);
-    }
-
-    fn take_free_floor(&mut self, now: Moment) {
-        let due = self.idle_until() <= now.clock;
-        let cue = match (&mut self.reply, self.idle) {
-            (Some(reply), _) if reply.phase == Phase::Stopped => return reply.play(now, &mut self.out),
-            (None, Idle::Leaving(reason)) if due => return self.close(now, reason),
-            (None, _) if due && self.unanswered >= PROMPTS => Cue::GivingUp,
-            (None, Idle::Listening { cue, .. }) if due => cue,
-            (None, Idle::Holding { .. }) if due => Cue::Silence,
-            _ => return,
-        };
-        self.unanswered += u32::from(cue != Cue::PickedUp);
-        let (id, cue) = (ReplyId(self.out.next_id()), self.within_budget(now, cue));
-        let parts = self.agent.reply(id, cue, &self.dialogue);
-        self.reply.insert(Reply::new(id, cue, parts, now, &mut self.out)).play(now, &mut self.out);
-        self.after_reply(now);
-        if let (None, Idle::Leaving(_)) = (&self.reply, self.idle) {
-            self.take_free_floor(now);
-        }
-    }
-
-    fn within_budget(&self, now: Moment, cue: Cue) -> Cue {
-        let last_turn = self.dialogue.agent_turns().count() + 1 >= self.dialogue.contract().budget.max_turns as usize;
-        if last_turn || self.wrap_up_at() <= now.clock { Cue::OutOfBudget } else { cue }
+        (self.reply, self.unanswered) = (Some(draft.reply), 0);
     }
 
     pub(super) fn drop_draft(&mut self) {
@@ -238,32 +252,52 @@ impl Call {
         }
     }
 
+    /// Stops the reply and closes it, without waiting to learn how much of its last sentence was heard.
+    pub(super) fn close_reply_now(&mut self, now: Moment) {
+        self.reply.iter_mut().for_each(|reply| reply.stop(now, &mut self.out));
+        self.close_reply(now);
+    }
+
     pub(super) fn close_reply(&mut self, now: Moment) {
         let Some(reply) = self.reply.take() else { return };
         if reply.finished().is_none() {
             self.agent.cancel(reply.id);
         }
-        if let Some((said, sentences)) = reply.close(now, &mut self.out) {
-            self.add_turn(now, said, sentences);
+        match (reply.purpose.is_for_machine(), reply.close(now, &mut self.out)) {
+            (true, Some((said, _))) => self.out.log(now, EventKind::Machine(said)),
+            (false, Some((said, sentences))) => self.add_turn(now, said, sentences),
+            (_, None) => {}
         }
     }
 
     pub(super) fn add_turn(&mut self, now: Moment, said: Said, sentences: Vec<String>) {
-        let before = self.dialogue.progress();
         self.dialogue.push(said.clone(), sentences);
-        self.log_turn(now, said, before);
+        self.log_turn(now, said);
     }
 
-    fn adopt(&mut self, now: Moment, said: Said, dialogue: Dialogue) {
-        let before = std::mem::replace(&mut self.dialogue, dialogue).progress();
-        self.log_turn(now, said, before);
-    }
-
-    fn log_turn(&mut self, now: Moment, said: Said, before: (Vec<String>, Vec<String>)) {
+    /// Logs a turn that has joined the dialogue, with what it asks of the call.
+    fn log_turn(&mut self, now: Moment, said: Said) {
+        let is_callee = said.source == earwitness_evidence::Source::Callee;
+        let (remarks, turn_id) =
+            (if is_callee { Remarks::of(&said.text) } else { Remarks::default() }, said.turn_id.clone());
         self.out.log(now, EventKind::Final(said));
-        let after = self.dialogue.progress();
-        if after != before {
-            self.out.log(now, EventKind::Progress { verified: after.0, missing: after.1 });
+        self.log_progress(now);
+        if let Some(level) = remarks.level() {
+            self.out.log(now, EventKind::Alert { turn_id: turn_id.clone(), level, categories: remarks.distress });
+        }
+        if remarks.do_not_call && !std::mem::replace(&mut self.do_not_call, true) {
+            self.out.log(now, EventKind::DoNotCall { turn_id });
+        }
+        if remarks.transfer {
+            self.expect_stranger();
+        }
+    }
+
+    pub(super) fn log_progress(&mut self, now: Moment) {
+        let (verified, missing) = self.dialogue.progress();
+        if verified != self.verified {
+            self.verified.clone_from(&verified);
+            self.out.log(now, EventKind::Progress { verified, missing });
         }
     }
 }

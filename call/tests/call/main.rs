@@ -3,8 +3,13 @@
 mod agent;
 mod barge_in;
 mod endings;
+mod errands;
+mod keypad;
 mod log;
+mod machines;
 mod other_agents;
 mod phone;
 mod properties;
+mod remarks;
+mod second_reading;
 mod turn_ends;

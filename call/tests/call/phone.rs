@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use earwitness_call::*;
 use earwitness_evidence::Contract;
-use earwitness_media_core::MediaTime;
+use earwitness_media_core::{MediaTime, Sound, SoundEvent};
 use jiff::civil::{Date, date};
 
 pub const TODAY: Date = date(2027, 9, 1);
@@ -33,11 +33,16 @@ pub struct Phone {
     pub stalled: bool,
     /// How long recognition takes, or `None` for a recogniser that never answers.
     pub recognition_ms: Option<u64>,
+    /// The same for the second recogniser.
+    pub second_ms: Option<u64>,
+    /// What the second recogniser hears in place of what.
+    pub second_mishears: (&'static str, &'static str),
     pub echoes_marks: bool,
     /// Each stretch of speech: its end and its words.
     spoken: Vec<(u64, String)>,
     recognising: Vec<(u64, JobId, String)>,
-    queue: VecDeque<(LineId, String)>,
+    /// Each line with its words and how long it takes.
+    queue: VecDeque<(LineId, String, u64)>,
     playing_since: Option<u64>,
     /// Each sentence that was heard whole.
     pub heard: Vec<String>,
@@ -45,7 +50,12 @@ pub struct Phone {
     pub starts: Vec<u64>,
     pub flushes: Vec<u64>,
     pub spans: Vec<u64>,
+    pub second_readings: usize,
     pub prepared: Vec<String>,
+    pub pressed: String,
+    pub transfers: Vec<String>,
+    /// How long the agent has been audible in all.
+    pub talked: u64,
     pub hung_up: Option<u64>,
     pub events: Vec<Event>,
 }
@@ -66,6 +76,8 @@ impl Phone {
             media: 0,
             stalled: false,
             recognition_ms: Some(100),
+            second_ms: Some(100),
+            second_mishears: ("", ""),
             echoes_marks: true,
             spoken: Vec::new(),
             recognising: Vec::new(),
@@ -75,7 +87,11 @@ impl Phone {
             starts: Vec::new(),
             flushes: Vec::new(),
             spans: Vec::new(),
+            second_readings: 0,
             prepared: Vec::new(),
+            pressed: String::new(),
+            transfers: Vec::new(),
+            talked: 0,
             hung_up: None,
             events: Vec::new(),
         };
@@ -134,6 +150,7 @@ impl Phone {
     pub fn wait(&mut self, ms: u64) {
         for _ in 0..ms / STEP {
             self.now += STEP;
+            self.talked += if self.playing_since.is_some() { STEP } else { 0 };
             if !self.stalled {
                 self.media = self.now;
             }
@@ -144,9 +161,9 @@ impl Phone {
             if self
                 .playing_since
                 .zip(self.queue.front())
-                .is_some_and(|(since, (_, text))| since + length(text) <= self.now)
+                .is_some_and(|(since, (.., length))| since + length <= self.now)
             {
-                let (line, text) = self.queue.pop_front().unwrap();
+                let (line, text, _) = self.queue.pop_front().unwrap();
                 self.heard.push(text);
                 self.playing_since = None;
                 if self.echoes_marks {
@@ -180,6 +197,49 @@ impl Phone {
         Record::from_events(&self.events).unwrap()
     }
 
+    /// A tone or music that voice detection takes for speech, and that is named after `named_ms`.
+    pub fn begin_sound(&mut self, sound: Sound, named_ms: u64) {
+        let at = MediaTime::from_millis(self.media);
+        self.input(Input::SpeechStarted(at));
+        self.wait(named_ms);
+        self.input(Input::Sound(SoundEvent::Began { sound, at }));
+    }
+
+    /// Ends that sound, in which the recogniser hears `words`.
+    pub fn end_sound(&mut self, sound: Sound, words: &str) {
+        let at = MediaTime::from_millis(self.media);
+        self.spoken
+            .push((self.media.saturating_sub(500).max(self.spoken.last().map_or(0, |last| last.0)), words.into()));
+        self.wait(PAUSE_NOTICED);
+        self.input(Input::SpeechPaused(at));
+        self.input(Input::Sound(SoundEvent::Ended { sound, at }));
+    }
+
+    /// Beeps, and returns when the beep ended.
+    pub fn beep(&mut self) -> u64 {
+        self.begin_sound(Sound::Beep, 400);
+        self.end_sound(Sound::Beep, "");
+        self.now - PAUSE_NOTICED
+    }
+
+    pub fn press(&mut self, keys: &str) {
+        for key in keys.chars() {
+            self.input(Input::Key(key));
+            self.wait(800);
+        }
+    }
+
+    /// Who the log says had the far end, in order.
+    pub fn parties(&self) -> Vec<Party> {
+        let party = |event: &Event| if let EventKind::Party { party, .. } = event.kind { Some(party) } else { None };
+        self.events.iter().filter_map(party).collect()
+    }
+
+    fn enqueue(&mut self, line: LineId, text: String, from: Duration) {
+        let length = text.chars().count() as u64 * MS_PER_LETTER - from.as_millis() as u64;
+        self.queue.push_back((line, text, length));
+    }
+
     fn moment(&self) -> Moment {
         Moment { clock: CallTime(Duration::from_millis(self.now)), media: MediaTime::from_millis(self.media) }
     }
@@ -187,20 +247,31 @@ impl Phone {
     fn obey(&mut self) {
         while let Some(command) = self.call.poll_command() {
             match command {
-                Command::Recognise { job, from, to, .. } => {
+                Command::Recognise { job, ear, from, to, .. } => {
                     let (from, to) = (from.as_millis(), to.as_millis());
                     let inside = self.spoken.iter().filter(|(end, _)| from < *end && *end <= to);
                     let text = inside.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(" ");
-                    self.spans.push(to - from);
-                    self.recognising.extend(self.recognition_ms.map(|ms| (self.now + ms, job, text)));
+                    let (takes, text) = if ear == Ear::First {
+                        self.spans.push(to - from);
+                        (self.recognition_ms, text)
+                    } else {
+                        self.second_readings += 1;
+                        (self.second_ms, text.replace(self.second_mishears.0, self.second_mishears.1))
+                    };
+                    self.recognising.extend(takes.map(|ms| (self.now + ms, job, text)));
                 }
                 Command::CancelRecognition(job) => self.recognising.retain(|(_, other, _)| *other != job),
                 Command::Prepare(text) => self.prepared.push(text),
-                Command::Say(line, speech) => self.queue.push_back((line, speech.text)),
+                Command::Say(line, speech) => self.enqueue(line, speech.text, Duration::ZERO),
+                Command::Resume(line, speech, from) => self.enqueue(line, speech.text, from),
+                Command::Digits(keys) => self.pressed += &keys,
+                Command::Transfer(to) => self.transfers.push(to),
                 Command::Flush => {
                     let playing = self.playing_since.take().zip(self.queue.front());
-                    let cut = playing
-                        .map(|(since, (line, _))| Cut { line: *line, played: Duration::from_millis(self.now - since) });
+                    let cut = playing.map(|(since, (line, ..))| Cut {
+                        line: *line,
+                        played: Duration::from_millis(self.now - since),
+                    });
                     self.queue.clear();
                     self.flushes.push(self.now);
                     self.call.handle(self.moment(), Input::Flushed(cut));
@@ -209,15 +280,11 @@ impl Phone {
                 Command::Log(event) => self.events.push(event),
             }
         }
-        if let (None, Some((line, text))) = (self.playing_since, self.queue.front()) {
-            let started = Input::LineStarted(*line, Duration::from_millis(length(text)));
+        if let (None, Some((line, _, length))) = (self.playing_since, self.queue.front()) {
+            let started = Input::LineStarted(*line, Duration::from_millis(*length));
             self.playing_since = Some(self.now);
             self.starts.push(self.now);
             self.input(started);
         }
     }
-}
-
-fn length(text: &str) -> u64 {
-    text.chars().count() as u64 * MS_PER_LETTER
 }

@@ -1,12 +1,13 @@
 //! Whatever happens on the line, in whatever order.
 
 use earwitness_call::{EventKind, Input};
+use earwitness_media_core::Sound;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::phone::{BOOKING, Phone};
 
-const LINES: [&str; 14] = [
+const LINES: [&str; 20] = [
     "",
     "Hello?",
     "Yes.",
@@ -21,15 +22,21 @@ const LINES: [&str; 14] = [
     "We're full.",
     "Sorry, say that again?",
     "Goodbye.",
+    "Please leave a message after the tone.",
+    "For reservations, press 2.",
+    "All of our agents are busy.",
+    "Say your name and why you're calling.",
+    "Let me transfer you.",
+    "Stop calling me.",
 ];
 
 proptest! {
-    #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     /// The phone itself checks at every step that a deadline is pending and has not passed.
     #[test]
     fn every_call_ends_once_with_a_verdict_that_its_log_repeats(
-        steps in prop::collection::vec((0..LINES.len(), 20u64..2000, 0u64..4000, 0u8..24), 0..14),
+        steps in prop::collection::vec((0..LINES.len(), 20u64..2000, 0u64..4000, 0u8..32), 0..14),
         incoming: bool,
     ) {
         let mut phone = Phone::new(&format!("{BOOKING}budget: {{maxDurationMs: 70000}}"), incoming);
@@ -39,6 +46,15 @@ proptest! {
             match mishap {
                 2 => phone.input(Input::Key('1')),
                 3 => phone.input(Input::Ended(earwitness_call::EndReason::CalleeHangup)),
+                4 => _ = phone.beep(),
+                5 => phone.begin_sound(Sound::Music, 2000),
+                6 => phone.end_sound(Sound::Music, LINES[line]),
+                7 => phone.begin_sound(Sound::Ringback, 500),
+                8 => phone.end_sound(Sound::Ringback, ""),
+                9 => phone.input(Input::Say(LINES[line].into())),
+                10 => phone.input(Input::Transfer("+12025550199".into())),
+                11 => phone.input(Input::AnsweredBy(earwitness_call::AnsweredBy::MachineAfterBeep)),
+                12 => phone.second_ms = None,
                 _ => {}
             }
             phone.wait(pause);

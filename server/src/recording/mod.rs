@@ -116,12 +116,8 @@ impl Recording {
             let heard = recogniser.recognise(speech.audio, None, Priority::Live).await?;
             progress.inc(1);
             let said = Said {
-                turn_id: String::new(),
-                source: Source::Caller,
-                text: heard.text,
-                start_ms: speech.start.as_millis(),
-                end_ms: speech.end.as_millis(),
                 asr: Some(Asr { primary: score(heard.confidence), secondary: None }),
+                ..Said::new(String::new(), Source::Caller, heard.text, speech.start.as_millis(), speech.end.as_millis())
             };
             Ok::<_, EngineError>((channel, said))
         };

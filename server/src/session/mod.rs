@@ -8,14 +8,14 @@ mod speaker;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use earwitness_call::{Call, CallTime, Command, EndReason, Event, Input, Moment};
-use earwitness_engines::Priority;
-use earwitness_media_core::{Listener, MediaClock, MediaTime, RecordingTap, SpeechEvent};
+use earwitness_call::{AnsweredBy, Call, CallTime, Command, Ear, EndReason, Event, Input, Moment};
+use earwitness_engines::{EngineError, Job, Priority};
+use earwitness_media_core::{Listener, MediaClock, MediaTime, RecordingTap, SoundDetector, SpeechEvent};
 use earwitness_sip_bridge::{Leg, LegCommand, LegEnd, LegEvent};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use crate::engines::Engines;
+use crate::engines::{self, Engines};
 use recognitions::Recognitions;
 pub(crate) use recognitions::score;
 use speaker::{Output, Speaker};
@@ -31,6 +31,7 @@ pub(crate) struct Session {
     started: Instant,
     clock: MediaClock,
     listener: Listener,
+    sounds: SoundDetector,
     recognitions: Recognitions,
     speaker: Speaker,
     tap: RecordingTap,
@@ -44,6 +45,7 @@ impl Session {
             started: leg.started(),
             clock: MediaClock::new(leg.started()),
             listener: Listener::new(leg.rate()),
+            sounds: SoundDetector::new(leg.rate()),
             recognitions: Recognitions::default(),
             speaker: Speaker::new(engines.speech.clone(), leg.codec()),
             inputs: Vec::with_capacity(8),
@@ -75,6 +77,7 @@ impl Session {
                         let sent = self.speaker.played(at, samples.len());
                         self.listener.set_sent(sent);
                         self.listener.push(samples, |event| self.inputs.push(speech_input(event)));
+                        self.sounds.push(samples, |event| self.inputs.push(Input::Sound(event)));
                         self.clock.observe(Instant::now(), self.listener.position());
                         self.tap.push(at, samples, sent);
                         if self.listener.is_speaking() && self.leg.hole() >= A_WORD {
@@ -83,6 +86,11 @@ impl Session {
                     }
                     LegEvent::Mark(mark) => self.speaker.handle_mark(self.clock.at(Instant::now()), mark),
                     LegEvent::Digit(digit) => self.inputs.push(Input::Key(digit)),
+                    LegEvent::AnsweredBy(verdict) => self.inputs.extend(answered_by(verdict).map(Input::AnsweredBy)),
+                    // The menu will say its options again, and the call then chooses again.
+                    LegEvent::DigitsSent(Err(error)) => tracing::warn!("a key was not pressed: {error}"),
+                    LegEvent::DigitsSent(Ok(())) => {}
+                    LegEvent::TransferFailed(error) => self.inputs.push(Input::TransferFailed(error.to_string())),
                     LegEvent::Ended(end) => {
                         self.leg_open = false;
                         self.inputs.push(end_input(end));
@@ -123,14 +131,24 @@ impl Session {
 
     async fn obey(&mut self, command: Command, record: &mut impl FnMut(Event)) {
         match command {
-            Command::Recognise { job, from, to, draft } => {
-                let audio = self.listener.excerpt(from..to);
-                self.recognitions
-                    .start(job, self.engines.recogniser.recognise(audio, draft.as_deref(), Priority::Live));
+            Command::Recognise { job, ear, expect, from, to, draft } => {
+                let recogniser =
+                    if ear == Ear::First { Some(&self.engines.recogniser) } else { self.engines.second.as_ref() };
+                let work = match recogniser {
+                    Some(recogniser) => {
+                        let audio = self.listener.excerpt(from..to);
+                        recogniser.recognise_as(audio, engines::expect(expect), draft.as_deref(), Priority::Live)
+                    }
+                    None => Job::ready(Err(EngineError::Inference("there is no second recogniser".into()))),
+                };
+                self.recognitions.start(job, work);
             }
             Command::CancelRecognition(job) => self.recognitions.cancel(job),
             Command::Prepare(text) => self.speaker.prepare(text),
             Command::Say(line, speech) => self.speaker.say(line, speech),
+            Command::Resume(line, speech, _) => self.speaker.say(line, speech),
+            Command::Digits(keys) => self.leg.send(LegCommand::Digits(&keys)).await,
+            Command::Transfer(to) => self.leg.send(LegCommand::Transfer(&to)).await,
             Command::Flush => {
                 self.speaker.flush(self.playing_at(), &mut self.inputs);
                 self.leg.send(LegCommand::Clear).await;
@@ -159,10 +177,22 @@ fn speech_input(event: SpeechEvent) -> Input {
     }
 }
 
+fn answered_by(verdict: earwitness_sip_bridge::AnsweredBy) -> Option<AnsweredBy> {
+    use earwitness_sip_bridge::AnsweredBy::*;
+    match verdict {
+        Human => Some(AnsweredBy::Person),
+        Machine => Some(AnsweredBy::Machine),
+        MachineReady => Some(AnsweredBy::MachineAfterBeep),
+        Fax => Some(AnsweredBy::Fax),
+        Unknown => None,
+    }
+}
+
 fn end_input(end: LegEnd) -> Input {
     match end {
         LegEnd::RemoteHangUp => Input::Ended(EndReason::CalleeHangup),
         LegEnd::LocalHangUp => Input::Ended(EndReason::AgentHangup),
+        LegEnd::Transferred => Input::Ended(EndReason::Transferred),
         LegEnd::Fault(fault) => Input::Failed(EndReason::CarrierError, fault.to_string()),
     }
 }

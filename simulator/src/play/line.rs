@@ -133,7 +133,7 @@ impl<'a> TextLine<'a> {
             Command::CancelRecognition(job) => {
                 self.inputs.retain(|(_, input)| !matches!(input, Input::Recognised(id, _) if *id == job));
             }
-            Command::Say(line, speech) => {
+            Command::Say(line, speech) | Command::Resume(line, speech, _) => {
                 self.queued.push_back((line, speech.text));
                 if self.playback.is_none() {
                     self.cue_next(self.now + SYNTHESIS);

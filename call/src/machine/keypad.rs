@@ -1,0 +1,71 @@
+//! The callee's key presses. They become a turn only where the agent has asked for a number, as any others may be a PIN.
+
+use std::time::Duration;
+
+use earwitness_evidence::Source;
+use earwitness_media_core::MediaTime;
+
+use super::Call;
+use crate::agent::Cue;
+use crate::event::{EventKind, Said};
+use crate::time::{CallTime, Moment};
+
+/// An entry with no `#` ends after this long without a key. People look away to find the next digits.
+const ENTRY_OVER: Duration = Duration::from_secs(4);
+/// A carrier may report a press whose tone we also hear, this far apart at most.
+const SAME_PRESS: Duration = Duration::from_millis(700);
+/// No number that can be asked for is longer, so a longer entry is dropped.
+const MOST_KEYS: usize = 40;
+
+#[derive(Default)]
+pub(super) struct Keypad {
+    /// The keys so far, where they began, and when the entry is over.
+    entry: Option<(String, MediaTime, CallTime)>,
+    /// Presses that came one way and may yet come the other: the key, whether by its tone, and when.
+    unpaired: Vec<(char, bool, CallTime)>,
+}
+
+impl Keypad {
+    pub fn due(&self) -> Option<CallTime> {
+        self.entry.as_ref().map(|(.., due)| *due)
+    }
+}
+
+impl Call {
+    pub(super) fn key(&mut self, now: Moment, key: char, by_tone: bool) {
+        let unpaired = &mut self.keypad.unpaired;
+        unpaired.retain(|(.., at)| now.clock <= *at + SAME_PRESS);
+        if let Some(pair) = unpaired.iter().position(|(other, way, _)| *other == key && *way != by_tone) {
+            unpaired.remove(pair);
+            return;
+        }
+        if unpaired.len() < MOST_KEYS {
+            unpaired.push((key, by_tone, now.clock));
+        }
+        self.out.log(now, EventKind::Key);
+        // The question may still be playing.
+        if self.reply.is_some() || self.dialogue.evidence().awaits_keys() {
+            let (keys, _, due) = self.keypad.entry.get_or_insert((String::new(), now.media, now.clock));
+            if keys.len() <= MOST_KEYS {
+                keys.push(key);
+                *due = if key == '#' { now.clock } else { now.clock + ENTRY_OVER };
+            }
+        }
+    }
+
+    /// Answers a finished entry. The floor must be free.
+    pub(super) fn take_keys(&mut self, now: Moment) {
+        let is_awaited = self.dialogue.evidence().awaits_keys();
+        let Some((text, start, _)) = self.keypad.entry.take_if(|(.., due)| *due <= now.clock || !is_awaited) else {
+            return;
+        };
+        if is_awaited && text.len() <= MOST_KEYS {
+            let said =
+                Said::new(self.out.next_turn_id(), Source::Callee, text, start.as_millis(), now.media.as_millis());
+            self.hear_person(now, &said, false);
+            self.add_turn(now, Said { keyed: true, ..said }, Vec::new());
+            self.unanswered = 0;
+            self.prompt(now, Cue::Turn);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Phrases that tell a machine from a person, each with its weight. The longest match hides those inside it.
+
+use earwitness_evidence::text::Lexicon;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cue {
+    Person,
+    /// Some recording or other.
+    Recorded,
+    Mailbox,
+    Screener,
+    Menu,
+    Queue,
+    Undeliverable,
+}
+
+use Cue::*;
+
+pub(super) static GREETINGS: Lexicon<()> = Lexicon::new(&[(
+    "hello|hi|hey|hiya|good (morning|afternoon|evening)|i'm here|もしもし|お電話(代|か)わりました|お待たせ",
+    (),
+)]);
+
+#[rustfmt::skip]
+pub(super) static CUES: Lexicon<(Cue, i32)> = Lexicon::new(&[
+    // What only someone who is listening says.
+    ("hello|hi|hey|hiya|good (morning|afternoon|evening)|speaking|もしもし|でございます", (Person, 1)),
+    ("(thanks|thank you) [so much|very much] for (holding|waiting)|you [still] there|お待たせ(しました|いたしました)", (Person, 1)),
+    ("um|uh|erm|yeah|yep|nope|hang on|one (sec|second)|i'm afraid|let me|i think|actually|えっと|えーと|あのー", (Person, 1)),
+    ("how (can|may|might) (i|we) (help|assist|direct)|(can|may) i help|what can (i|we) (do|get)|how are you|go ahead", (Person, 2)),
+    ("sorry (about|for) (that|the wait|the delay)|sorry to (keep|have kept) you|i'm (back|here)|still with me", (Person, 2)),
+    ("who('s| is) (calling|this|that|speaking)|who am i|(can|may) i (ask|tell (him|her|them)|say) who|どちら様|どなた", (Person, 3)),
+    ("(can|may|could|shall|should) i (take|get|have|pass|put|transfer|give|leave|send)|i can (take|put|pass|transfer|give|send)", (Person, 4)),
+    ("(would|do|did) you (like|want|wanna|prefer|mind)|(you want|want me|wanna) [to]|can you hold|is that (okay|alright|ok)", (Person, 4)),
+    ("(i|you) (pressed|picked up|caught me|just missed)|you must have|(picked|picking) up|real person|not (a|the) (machine|recording)", (Person, 4)),
+    ("(ignore|sorry about) (the|that|our) (machine|voicemail|menu|recording|message|answering machine)", (Person, 4)),
+    ("ましょうか|ますでしょうか|(いかが|よろしい)(です|でしょう)か|が(承|うけたまわ|お伺い|伺)(り|い|いたし)|お電話(代|か)わりました|んですけど|んですが|ですけど|ますけど", (Person, 3)),
+
+    ("you('ve| have) (reached|got through|called)|(you're|you are) through to|welcome to|(are|is) [currently|now] closed", (Recorded, 1)),
+    ("(thank you|thanks) for calling|visit (us|our website)|our website|online at|dot com|sorry (i|we) missed", (Recorded, 1)),
+    ("(not|isn't|aren't|un) available|unavailable|(away from|not at) (my|our|the|their) (desk|phone)|out of the office", (Recorded, 1)),
+    ("(our|normal|regular|business|opening|office) [business|opening|office|regular|normal] hours|(re open|reopen)|at this time", (Recorded, 1)),
+    ("if (this is|you have) (a|an) [medical|life threatening] emergency|hang up and (dial|call)|please (call|try) (back|again)", (Recorded, 2)),
+    ("(office|offices|store|practice|clinic|surgery|restaurant|lines) (is|are) (currently|now) closed|outside [of] [our] (business|opening|office|normal)", (Recorded, 2)),
+    ("(can't|cannot|can not|unable to|not able to|not available to|(no one|nobody) is available to) (come to|get to|take|answer|pick up) (the|your|my|our) (phone|call)", (Recorded, 3)),
+    ("this is (a|an) (recording|recorded|automated)|automated (message|system|service|attendant)", (Recorded, 3)),
+    ("こちらは|おかけ直し|お掛け直し|営業時間|定休日|休業|休診|受付時間|ホームページ", (Recorded, 1)),
+    ("(電話|でんわ)に(出る|でる)ことが(でき|出来)ません|(電話|でんわ)に(出|で)られません|(営業|受付|診療|業務)(時間外|は終了|を終了)|自動音声", (Recorded, 3)),
+
+    ("leave (a|your|me a|us a|me your|us your) [brief|short|detailed|quick|voice] (message|name|number|details|voicemail)|leave one", (Mailbox, 3)),
+    ("please leave|voicemail|voice mail|mailbox|mail box|answerphone|answering machine|you know what to do|(text|message) me", (Mailbox, 2)),
+    ("(get|call|ring) (back to you|you back)|return your call|as soon as (i|we) can|as soon as possible|missed your call", (Mailbox, 1)),
+    ("(after|at|following|wait for) the (tone|beep|bleep|signal|sound of the)|record (a|your) message|(finished|done) recording", (Mailbox, 5)),
+    ("(reached|this is|to) the (voicemail|voice mail|mailbox)|voice (messaging|message) (system|service)|(voicemail|messaging) service|forwarded to", (Mailbox, 4)),
+    ("発信音|ピーという|ピーっと|ピーと|留守番電話|留守電|メッセージを(どうぞ|お残し|残して|録音|お入れ|入れて|お預かり)|伝言を(どうぞ|お残し|残して)", (Mailbox, 4)),
+    ("留守に|ご用件を(お話|どうぞ|お入れ)|折り返し|メッセージ", (Mailbox, 1)),
+
+    ("(screening|screen|screens|screened) (service|calls|this call|their calls|all calls|by)|call (screen|screening|screener|assist|blocker|guardian|protect|control|filter)", (Screener, 5)),
+    ("(say|state|record|tell me|tell us|share|give) your name [and|after]|(say|state) (who's|who is|who you are|why you)|screening|screened", (Screener, 3)),
+    ("(google|bixby|samsung) [virtual] (assistant|text call)|assistant (for|to|answering|recording)|text call|voice (to|into) text|transcribed|transcript", (Screener, 3)),
+    ("see if (this person|they|he|she|the person)|if (this person|they|he|she) (is|are) available|try to connect you|(unknown|unrecognized|unrecognised|unidentified) (callers|numbers|number)", (Screener, 3)),
+    ("(reason for|purpose of) (calling|your call|the call)|why you('re| are) calling|spam|robocall|robocalls|telemarketer|telemarketers|solicitors|person you('re| are) calling", (Screener, 1)),
+    ("スクリーニング|お名前と(ご用件|発信|お電話の|通話の)|迷惑電話|テキストに変換|文字に変換|アシスタント", (Screener, 3)),
+
+    ("(press|dial|select|enter|push|hit) (one|two|three|four|five|six|seven|eight|nine|zero|star|pound|hash|any key|option|0|1|2|3|4|5|6|7|8|9|the (star|pound|hash|number))", (Menu, 4)),
+    ("(menu|options) (has|have) [recently] changed|following (options|menu)|main menu|listen carefully|party's extension|(enter|dial|know) (the|your) extension|your keypad|touch tone", (Menu, 4)),
+    ("you can say|(please|just|or|simply) say|say (things|something) like|in a few words|briefly (tell|describe|state|say)|(virtual|automated|digital) (assistant|agent|host|concierge|receptionist)|(full|complete) sentences", (Menu, 4)),
+    ("(invalid|not a valid) (option|selection|entry)|(did not|didn't) (receive|recognize) (your|a|any|that) (selection|response|entry|input)", (Menu, 4)),
+    ("を押して|を押し|をおして|をプッシュ|番号を(入力|お選び|選択)|音声(案内|ガイダンス)|ガイダンス|のようにお話し|とお話し", (Menu, 4)),
+
+    ("your call is [very] important|(next|first) available|in the order|(in|position in|place in) [the|our] (queue|line)|(estimated|expected|current) (wait|hold) time|call (volume|volumes)|volume of calls", (Queue, 4)),
+    ("all [of] (our|the) (agents|lines|operators|representatives|staff|hosts|team|associates|advisors|advisers|team members|receptionists)|(assisting|helping|serving|with) other (customers|callers|guests|patients)", (Queue, 3)),
+    ("(call|calls) (may|will|might|are|is|is being) [be] (monitored|recorded)|(quality|training) [and training|assurance] purposes|quality assurance", (Queue, 3)),
+    ("continue to hold|call will be answered|(you are|you're) [currently] (caller|number|next in)|while (we|your call is) [being] (connect|connected|transfer|transferred)|call is being (transferred|connected)", (Queue, 4)),
+    ("please (hold|wait)|(stay|remain) on the line|your patience|with you (shortly|momentarily|soon)|did you know|while you wait|(don't|do not) hang up", (Queue, 2)),
+    ("(混み|込み|こみ)合って|順番に(お|ご)|オペレーター|(品質|サービス)[の]向上|録音(させて|されます|しております|いたします)|そのまま[しばらく|で]お待ち", (Queue, 3)),
+
+    ("(not|no longer) in service|out of service|(been|is) [temporarily] disconnected|(cannot|can't|could not|can not) be (completed|connected|reached)|as (dialed|dialled)", (Undeliverable, 4)),
+    ("check the number|(not|not been) (recognized|recognised|allocated|assigned)|circuits are busy|(switched|turned|powered) off|out of (the coverage|coverage|range)|(not|isn't) (reachable|accepting calls|receiving calls)", (Undeliverable, 3)),
+    ("(mailbox|mail box|voicemail|voice mail|voicemail box|voice mailbox|inbox|box) [that] (is full|has not been set up|hasn't been set up|is not set up|has not been activated|has not been initialized)", (Undeliverable, 5)),
+    ("(cannot|can't|can not|unable to) (accept|receive|take) [any|new|any new|incoming] (messages|calls)|calling restrictions|(has been|was) changed|not a working number|non working|did not go through", (Undeliverable, 3)),
+    ("(number|person|subscriber|customer|party|phone|mobile) [that] you('ve| have|'re| are|) (dialed|dialled|called|trying to reach|are trying)|(wireless|mobile|cellular) (customer|subscriber)|subscriber|try your call again", (Recorded, 3)),
+    ("使われておりません|電波の届かない|電源が入っていない|おつなぎできません|お繋ぎできません|かかりません|番号をお確かめ|お客様の(ご)都合|お受けできません", (Undeliverable, 4)),
+    ("おかけになった|お掛けになった", (Recorded, 3)),
+]);

@@ -1,0 +1,68 @@
+//! What the call says of itself, whatever the agent is.
+
+use earwitness_evidence::Language;
+
+/// A longer run with no full stop is spoken in parts, as voices take only so much at once.
+const LONGEST_SENTENCE: usize = 200;
+/// Short sentences are joined to stay near this many, as only so many can be queued.
+const MOST_SENTENCES: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stock {
+    /// Opens a voicemail.
+    Disclosure,
+    /// Answers "I'll put you through".
+    WillHold,
+    NoMoreCalls,
+    Emergency,
+    Transferring,
+    TransferFailed,
+}
+
+impl Stock {
+    pub fn text(self, language: Language) -> &'static str {
+        let (english, japanese) = match self {
+            Self::Disclosure => ("Hello, this is an AI assistant.", "こちらはAIアシスタントです。"),
+            Self::WillHold => ("Thank you, I'll hold.", "はい、お願いいたします。"),
+            Self::NoMoreCalls => (
+                "I'm sorry to have bothered you. We won't call again. Goodbye.",
+                "大変失礼いたしました。今後はお電話いたしません。失礼いたします。",
+            ),
+            Self::Emergency => (
+                "I'm an AI assistant, and I can't send help. If this is an emergency, please hang up and call your emergency number now.",
+                "私はAIアシスタントで、助けを呼ぶことができません。緊急の場合は、この電話を切って、すぐに119番か110番におかけください。",
+            ),
+            Self::Transferring => (
+                "Please hold while I put you through to a person.",
+                "担当の者におつなぎしますので、少々お待ちください。",
+            ),
+            Self::TransferFailed => {
+                ("I'm sorry, I couldn't put you through.", "申し訳ございません、おつなぎできませんでした。")
+            }
+        };
+        match language {
+            Language::En => english,
+            Language::Ja => japanese,
+        }
+    }
+}
+
+/// Splits text for the voice. The point in "$3.50" ends nothing.
+pub(crate) fn sentences(text: &str) -> Vec<String> {
+    let shortest = text.len() / MOST_SENTENCES;
+    let mut sentences = vec![String::new()];
+    for word in text.split_inclusive(|c: char| c.is_whitespace() || "。？！".contains(c)) {
+        for letter in word.chars() {
+            match sentences.last_mut() {
+                Some(last) if last.len() < 2 * LONGEST_SENTENCE => last.push(letter),
+                _ => sentences.push(letter.into()),
+            }
+        }
+        let length = sentences.last().map_or(0, String::len);
+        let has_stop = word.trim_end().ends_with(['.', '?', '!', '。', '？', '！']);
+        if length >= LONGEST_SENTENCE || (has_stop && length >= shortest) {
+            sentences.push(String::new());
+        }
+    }
+    sentences.iter().map(|sentence| sentence.trim().to_owned()).filter(|sentence| !sentence.is_empty()).collect()
+}
