@@ -31,6 +31,8 @@ mod audio;
 mod blocks;
 mod clock;
 mod g711;
+#[cfg(feature = "opus")]
+mod jitter;
 mod listen;
 #[cfg(feature = "opus")]
 mod opus;
@@ -41,12 +43,14 @@ mod tap;
 mod time;
 
 #[cfg(feature = "opus")]
-pub use self::opus::{OpusDecoder, OpusEncoder, OpusError};
+pub use self::opus::{OPUS_PACKET_BYTES, OpusDecoder, OpusEncoder, OpusError};
 pub use audio::{Audio, sample_from_i16, sample_to_i16};
 pub use clock::MediaClock;
 pub use g711::G711;
+#[cfg(feature = "opus")]
+pub use jitter::{JitterBuffer, JitterStats, RtpPacket};
 pub use listen::{Listener, ListenerConfig, SpeechEvent, Utterance, Vad, utterances};
-pub use playout::{Clip, ClipId, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
+pub use playout::{Clip, ClipId, Codec, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
 pub use resample::Resampler;
 pub use sounds::{Sound, SoundDetector, SoundEvent};
 pub use tap::{RecordingDrain, RecordingTap, StereoSample, recording_tap};

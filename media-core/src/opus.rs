@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use opus::{Application, Bitrate, Channels};
 
-use crate::SampleRate;
+use crate::{Audio, G711, SampleRate};
 
 const FRAME: Duration = Duration::from_millis(20);
 /// RFC 6716, sections 3.2.1 and 3.2.5.
@@ -14,6 +15,13 @@ const MAX_PACKET: Duration = Duration::from_millis(120);
 const BITS_PER_SECOND: i32 = 32_000;
 /// libopus sends no spare copies unless it is told to expect some loss.
 const EXPECTED_LOSS_PERCENT: i32 = 10;
+
+/// The size of each packet of [`Codec::Opus`](crate::Codec::Opus): 20 ms at 32 kbit/s.
+pub const OPUS_PACKET_BYTES: usize = BITS_PER_SECOND as usize / 8 / 50;
+/// The encoder holds this much back, so a clip's last sound needs as much silence after it.
+const LOOKAHEAD: Duration = Duration::from_micros(6_500);
+/// Of 10. A line that is not cached is encoded while the callee waits for it.
+const CLIP_COMPLEXITY: i32 = 3;
 
 /// Why Opus could not be encoded or decoded.
 #[derive(Debug, thiserror::Error)]
@@ -66,6 +74,24 @@ impl OpusEncoder {
         let len = self.encoder.encode_float(frame, &mut self.packet)?;
         Ok(&self.packet[..len])
     }
+}
+
+/// Encodes a whole clip as [`Codec::Opus`](crate::Codec::Opus).
+pub(crate) fn encode_packets(audio: &Audio) -> Bytes {
+    let encode = || {
+        let mut encoder = OpusEncoder::new(G711::RATE)?;
+        encoder.encoder.set_vbr(false)?;
+        encoder.encoder.set_complexity(CLIP_COMPLEXITY)?;
+        let mut samples = audio.resampled(G711::RATE).into_samples();
+        let len = samples.len() + G711::RATE.samples_in(LOOKAHEAD);
+        samples.resize(len.next_multiple_of(encoder.frame_samples), 0.0);
+        let mut packets = Vec::with_capacity(samples.len() / encoder.frame_samples * OPUS_PACKET_BYTES);
+        for frame in samples.chunks(encoder.frame_samples) {
+            packets.extend_from_slice(encoder.encode(frame)?);
+        }
+        Ok::<_, OpusError>(packets.into())
+    };
+    encode().expect("the rate, the settings and the frame length are fixed, and libopus takes any samples")
 }
 
 /// Decodes one stream to mono at a rate of your choice, whatever it was encoded from.

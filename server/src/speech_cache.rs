@@ -4,24 +4,31 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use earwitness_engines::{EngineError, Priority, Promoter, Voice};
-use earwitness_media_core::{Clip, G711};
+use earwitness_media_core::{Audio, Clip, Codec, G711};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use lru::LruCache;
 
-/// Sentences kept; the least recently used goes first. A usual one takes 20 kB.
+/// Sentences kept; the least recently used goes first. A usual one takes 20 kB, for each codec in use.
 const SENTENCES: NonZeroUsize = NonZeroUsize::new(2048).unwrap();
 
 /// A sentence's audio, ready or on its way. Dropping it does not stop the work.
 pub(crate) type Rendering = Shared<BoxFuture<'static, Result<Clip, EngineError>>>;
 
-type Entries = LruCache<(G711, String), (Rendering, Promoter)>;
+/// What the voice's work is kept as. Other codecs are made from it, so no sentence is spoken twice.
+const SOURCE: Codec = Codec::G711(G711::MuLaw);
+
+struct Sentence {
+    source: Rendering,
+    promoter: Promoter,
+    recoded: Vec<(Codec, Rendering)>,
+}
 
 /// The lock is taken once for each sentence, never for a frame.
 #[derive(Clone)]
 pub(crate) struct SpeechCache {
     voice: Arc<dyn Voice>,
-    entries: Arc<Mutex<Entries>>,
+    entries: Arc<Mutex<LruCache<String, Sentence>>>,
 }
 
 impl SpeechCache {
@@ -29,27 +36,48 @@ impl SpeechCache {
         Self { voice, entries: Arc::new(Mutex::new(LruCache::new(SENTENCES))) }
     }
 
-    /// Renders `text` once, however many calls ask. A live request hurries a speculative one.
-    pub fn render(&self, text: String, codec: G711, priority: Priority) -> Rendering {
-        let key = (codec, text);
+    /// Renders `text` once, and encodes it once for each codec, however many calls ask. A live request hurries
+    /// a speculative one.
+    pub fn render(&self, text: String, codec: impl Into<Codec>, priority: Priority) -> Rendering {
         let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((rendering, promoter)) =
-            entries.get(&key).filter(|(found, _)| !matches!(found.peek(), Some(Err(_))))
-        {
-            if priority == Priority::Live {
-                promoter.promote();
-            }
+        if entries.peek(&text).is_some_and(|sentence| matches!(sentence.source.peek(), Some(Err(_)))) {
+            entries.pop(&text);
+        }
+        let sentence = entries.get_or_insert_mut_ref(&text, || {
+            let job = self.voice.speak(&text, priority);
+            Sentence { promoter: job.promoter(), source: encoded(SOURCE, job), recoded: Vec::new() }
+        });
+        if priority == Priority::Live {
+            sentence.promoter.promote();
+        }
+        sentence.in_codec(codec.into())
+    }
+}
+
+impl Sentence {
+    fn in_codec(&mut self, codec: Codec) -> Rendering {
+        if codec == SOURCE {
+            return self.source.clone();
+        }
+        if let Some((_, rendering)) = self.recoded.iter().find(|(other, _)| *other == codec) {
             return rendering.clone();
         }
-        let job = self.voice.speak(&key.1, priority);
-        let promoter = job.promoter();
-        let rendering = async move {
-            let audio = job.await?;
-            tokio::task::spawn_blocking(move || Clip::encode(codec, &audio)).await.map_err(|_| EngineError::ShutDown)
-        };
-        let rendering = rendering.boxed().shared();
-        tokio::spawn(rendering.clone());
-        entries.put(key, (rendering.clone(), promoter));
+        let rendering = encoded(codec, self.source.clone().map(|clip| Ok(clip?.audio())));
+        self.recoded.push((codec, rendering.clone()));
         rendering
     }
+}
+
+/// Encodes `audio` once it is ready, away from the threads that carry calls.
+pub(crate) fn encoded(
+    codec: Codec,
+    audio: impl Future<Output = Result<Audio, EngineError>> + Send + 'static,
+) -> Rendering {
+    let rendering = async move {
+        let audio = audio.await?;
+        tokio::task::spawn_blocking(move || Clip::encode(codec, &audio)).await.map_err(|_| EngineError::ShutDown)
+    };
+    let rendering = rendering.boxed().shared();
+    tokio::spawn(rendering.clone());
+    rendering
 }

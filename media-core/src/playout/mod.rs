@@ -1,6 +1,7 @@
 //! Sends the agent's speech ahead of real time, and keeps track of what was really played.
 
 mod clip;
+mod codec;
 mod timeline;
 
 use std::collections::VecDeque;
@@ -9,10 +10,13 @@ use std::time::Duration;
 use bytes::Bytes;
 
 pub use self::clip::{Clip, ClipId};
+pub use self::codec::Codec;
 use self::timeline::Timeline;
 use crate::{G711, MediaTime};
 
 const MIN_CHUNK: Duration = Duration::from_millis(20);
+/// 20 ms at 8 kHz.
+const FRAME_SAMPLES: usize = 160;
 
 /// Pacing and limits of a [`Playout`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -92,8 +96,6 @@ struct Queued {
     id: ClipId,
     clip: Clip,
     mark: MarkId,
-    /// It should follow the clip before it without a hole.
-    continues: bool,
     sent: usize,
     /// When the part sent so far starts and stops playing.
     span: Option<(MediaTime, MediaTime)>,
@@ -125,17 +127,8 @@ impl Playout {
         Self { config, queue, timeline: Timeline::new(), next_mark: 0, lag: Duration::ZERO, underruns: 0 }
     }
 
-    /// Queues a clip that starts a new line of speech.
+    /// Queues a clip to follow those before it.
     pub fn enqueue(&mut self, id: ClipId, clip: Clip) -> Result<(), PlayoutFull> {
-        self.push(id, clip, false)
-    }
-
-    /// Queues the next part of a line. If it comes too late to follow on, that counts as an underrun.
-    pub fn enqueue_continuation(&mut self, id: ClipId, clip: Clip) -> Result<(), PlayoutFull> {
-        self.push(id, clip, true)
-    }
-
-    fn push(&mut self, id: ClipId, clip: Clip, continues: bool) -> Result<(), PlayoutFull> {
         let queued: Duration = self.queue.iter().map(|queued| queued.clip.duration()).sum();
         if self.queue.len() >= self.config.max_clips || queued + clip.duration() > self.config.max_queued {
             return Err(PlayoutFull);
@@ -145,7 +138,6 @@ impl Playout {
             id,
             clip,
             mark: MarkId(self.next_mark),
-            continues,
             sent: 0,
             span: None,
             mark_sent: false,
@@ -221,20 +213,20 @@ impl Playout {
 
     fn send_due(&self) -> Option<MediaTime> {
         let queued = self.queue.iter().find(|queued| !queued.mark_sent)?;
-        let only_mark_left = queued.sent == queued.clip.bytes().len();
+        let only_mark_left = queued.sent == queued.clip.len();
         Some(if only_mark_left { MediaTime::ZERO } else { self.timeline.end() + self.config.chunk - self.config.lead })
     }
 
     fn send(&mut self, now: MediaTime) -> Option<PlayoutEvent> {
         let queued = self.queue.iter_mut().find(|queued| !queued.mark_sent)?;
-        let len = (queued.clip.bytes().len() - queued.sent).min(G711::RATE.samples_in(self.config.chunk));
+        let len = (queued.clip.len() - queued.sent).min(G711::RATE.samples_in(self.config.chunk));
         if len == 0 {
             let end = self.timeline.end().max(now);
             queued.span.get_or_insert((end, end));
             queued.mark_sent = true;
             return Some(PlayoutEvent::SendMark(queued.mark));
         }
-        if (queued.sent > 0 || queued.continues) && self.timeline.end() < now {
+        if queued.sent > 0 && self.timeline.end() < now {
             self.underruns += 1;
         }
         let chunk = queued.clip.part(queued.sent..queued.sent + len);

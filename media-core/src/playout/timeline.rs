@@ -42,19 +42,19 @@ impl Timeline {
         let cut = now.as_samples(G711::RATE);
         self.chunks.retain(|(start, _)| *start < cut);
         if let Some((start, chunk)) = self.chunks.back_mut() {
-            *chunk = chunk.part(0..chunk.bytes().len().min(cut - *start));
+            *chunk = chunk.part(0..chunk.len().min(cut - *start));
         }
     }
 
     pub(super) fn render(&mut self, at: MediaTime, len: usize) -> &[f32] {
         let from = at.as_samples(G711::RATE);
-        while self.chunks.pop_front_if(|(start, chunk)| *start + chunk.bytes().len() <= from).is_some() {}
+        while self.chunks.pop_front_if(|(start, chunk)| *start + chunk.len() <= from).is_some() {}
         self.rendered.clear();
         self.rendered.resize(len, 0.0);
         for (start, chunk) in self.chunks.iter().take_while(|(start, _)| start.saturating_sub(from) < len) {
-            let bytes = chunk.bytes().iter().skip(from.saturating_sub(*start));
-            for (sample, &byte) in self.rendered[start.saturating_sub(from)..].iter_mut().zip(bytes) {
-                *sample = chunk.codec().decode_sample(byte);
+            let samples = chunk.samples(from.saturating_sub(*start));
+            for (rendered, sample) in self.rendered[start.saturating_sub(from)..].iter_mut().zip(samples) {
+                *rendered = sample;
             }
         }
         &self.rendered

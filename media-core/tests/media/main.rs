@@ -3,6 +3,8 @@
 mod allocation;
 mod codecs;
 mod echo;
+#[cfg(feature = "opus")]
+mod jitter;
 mod listening;
 mod playout;
 mod recording;

@@ -7,10 +7,9 @@ use std::time::Duration;
 use axum::body::Bytes;
 use earwitness_call::{Cut, EndReason, Input, LineId, Speech};
 use earwitness_engines::Priority;
-use earwitness_media_core::{Clip, ClipId, G711, MarkId, MediaTime, Playout, PlayoutConfig, PlayoutEvent};
-use futures_util::FutureExt;
+use earwitness_media_core::{ClipId, Codec, MarkId, MediaTime, Playout, PlayoutConfig, PlayoutEvent};
 
-use crate::speech_cache::{Rendering, SpeechCache};
+use crate::speech_cache::{Rendering, SpeechCache, encoded};
 
 /// Something for the session to pass on.
 pub(super) enum Output {
@@ -21,18 +20,19 @@ pub(super) enum Output {
 
 pub(super) struct Speaker {
     cache: SpeechCache,
-    codec: G711,
-    rendering: VecDeque<(LineId, Rendering)>,
+    codec: Codec,
+    /// Each line on its way, with where it was broken off.
+    rendering: VecDeque<(LineId, Rendering, Duration)>,
     /// The length of each line that is queued and has not started.
     lengths: VecDeque<Duration>,
     playout: Playout,
 }
 
 impl Speaker {
-    pub fn new(cache: SpeechCache, codec: G711) -> Self {
+    pub fn new(cache: SpeechCache, codec: impl Into<Codec>) -> Self {
         Self {
             cache,
-            codec,
+            codec: codec.into(),
             rendering: VecDeque::new(),
             lengths: VecDeque::new(),
             playout: Playout::new(PlayoutConfig::default()),
@@ -44,19 +44,24 @@ impl Speaker {
     }
 
     pub fn say(&mut self, line: LineId, speech: Speech) {
+        self.say_from(line, speech, Duration::ZERO);
+    }
+
+    /// Says the rest of a line, from a gap just before `from`. Its length and any cut count from that gap.
+    pub fn say_from(&mut self, line: LineId, speech: Speech, from: Duration) {
         let rendering = match speech.audio {
-            Some(audio) => ready(Ok(Clip::encode(self.codec, &audio))).boxed().shared(),
+            Some(audio) => encoded(self.codec, ready(Ok(audio))),
             None => self.cache.render(speech.text, self.codec, Priority::Live),
         };
-        self.rendering.push_back((line, rendering));
+        self.rendering.push_back((line, rendering, from));
     }
 
     /// Queues the next line once it is rendered. Cancel-safe, and pending for as long as there is none.
     pub async fn rendered(&mut self) -> Result<(), String> {
-        let Some((line, rendering)) = self.rendering.front_mut() else { return pending().await };
-        let (id, clip) = (ClipId(line.0), rendering.await);
+        let Some((line, rendering, from)) = self.rendering.front_mut() else { return pending().await };
+        let (id, from, clip) = (ClipId(line.0), *from, rendering.await);
         self.rendering.pop_front();
-        let clip = clip.map_err(|error| format!("the voice failed: {error}"))?;
+        let clip = clip.map_err(|error| format!("the voice failed: {error}"))?.resumed_at(from);
         let length = clip.duration();
         self.playout.enqueue(id, clip).map_err(|full| full.to_string())?;
         self.lengths.push_back(length);
