@@ -1,0 +1,96 @@
+//! Pages of calls. A page starts after the last row of the one before, so each costs the same however deep it is.
+
+use earwitness_call::EndReason;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{COLUMNS, Direction, Status, StoredCall};
+use crate::db::{name_of, sql};
+use crate::{Result, Store, StoreError};
+
+/// The most items on a page. A larger limit gives this many.
+pub const MAX_PAGE: u32 = 1000;
+
+/// Which calls to list. Every part that is given must match.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// How far they have got.
+    pub status: Option<Status>,
+    /// Who dialled.
+    pub direction: Option<Direction>,
+    /// The other party's number.
+    pub number: Option<String>,
+    /// The token that created them.
+    pub token_id: Option<String>,
+    /// Why they ended.
+    pub end_reason: Option<EndReason>,
+    /// Their verdict's status.
+    pub outcome: Option<earwitness_evidence::Status>,
+    /// Created at or after this time.
+    pub since: Option<Timestamp>,
+    /// Created before this time.
+    pub until: Option<Timestamp>,
+}
+
+/// Part of a list.
+#[derive(Debug, Clone, Serialize)]
+pub struct Page<T> {
+    /// The items.
+    pub items: Vec<T>,
+    /// The cursor of the next page, if there is one.
+    pub next: Option<String>,
+}
+
+impl<T> Page<T> {
+    /// How many rows to ask for: one more than fits shows whether another page follows.
+    pub(crate) fn rows_for(limit: u32) -> u32 {
+        limit.clamp(1, MAX_PAGE) + 1
+    }
+
+    pub(crate) fn of(mut items: Vec<T>, limit: u32, cursor: impl FnOnce(&T) -> String) -> Self {
+        let more = items.len() == Self::rows_for(limit) as usize && items.pop().is_some();
+        Self { next: items.last().filter(|_| more).map(cursor), items }
+    }
+}
+
+impl Store {
+    /// The calls that match, newest first.
+    pub async fn list(&self, filter: &Filter, cursor: Option<&str>, limit: u32) -> Result<Page<StoredCall>> {
+        let status = |ended| filter.status.filter(|status| (*status == Status::Ended) == ended).map(name_of);
+        // The most selective first, as only its index is used.
+        let equalities = [
+            ("number", filter.number.clone()),
+            ("status", status(false)),
+            ("end_reason", filter.end_reason.map(name_of)),
+            ("outcome", filter.outcome.map(name_of)),
+            ("token_id", filter.token_id.clone()),
+            ("direction", filter.direction.map(name_of)),
+            ("status", status(true)),
+        ];
+        let mut query = sql!("SELECT {COLUMNS} FROM (SELECT id FROM calls WHERE 1 = 1").once();
+        let given = equalities.into_iter().filter_map(|(column, value)| Some((column, value?)));
+        for (place, (column, value)) in given.enumerate() {
+            let hint = if place == 0 { "" } else { self.db().without_index() };
+            query.push(&format!(" AND {hint}{column} = ")).push_value(value);
+        }
+        if let Some(since) = filter.since {
+            query.push(" AND created_at >= ").push_value(since);
+        }
+        // One upper bound, the tighter, so that the search starts there.
+        let until = filter.until.map(|until| (until.as_millisecond(), ""));
+        if let Some((time, id)) = cursor.map(parse_cursor).transpose()?.into_iter().chain(until).min() {
+            query.push(" AND (created_at, id) < (").push_value(time).push(", ").push_value(id).push(")");
+        }
+        query.push(" ORDER BY created_at DESC, id DESC LIMIT ").push_value(Page::<()>::rows_for(limit)).push(
+            ") page JOIN calls c ON c.id = page.id JOIN documents d ON d.call_id = c.id
+             ORDER BY c.created_at DESC, c.id DESC",
+        );
+        let calls = self.db().query(query).await?.iter().map(StoredCall::from_row).collect::<Result<_>>()?;
+        Ok(Page::of(calls, limit, |last| format!("{}.{}", last.created_at.as_millisecond(), last.id)))
+    }
+}
+
+fn parse_cursor(cursor: &str) -> Result<(i64, &str)> {
+    let parts = cursor.split_once('.').and_then(|(time, id)| Some((time.parse().ok()?, id)));
+    parts.ok_or_else(|| StoreError::Invalid("the cursor is not one that a page gave".into()))
+}
