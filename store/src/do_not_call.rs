@@ -62,7 +62,13 @@ pub(crate) async fn add(
 
 impl Store {
     /// Adds a number to the do-not-call list. If it is there already, the first entry stands.
-    pub async fn block(&self, number: &str, source: &str, reason: Option<&str>, call_id: Option<&str>) -> Result<Blocked> {
+    pub async fn block(
+        &self,
+        number: &str,
+        source: &str,
+        reason: Option<&str>,
+        call_id: Option<&str>,
+    ) -> Result<Blocked> {
         check_name("a number", number)?;
         let mut tx = self.db().begin_alone().await?;
         let entry = add(&mut tx, number, source, reason, call_id).await?;
@@ -72,7 +78,11 @@ impl Store {
 
     /// Takes a number off the list. Returns whether it was there.
     pub async fn unblock(&self, number: &str) -> Result<bool> {
-        Ok(!self.db().write(sql!("DELETE FROM do_not_call WHERE number = $1 RETURNING number", number)).await?.is_empty())
+        Ok(!self
+            .db()
+            .write(sql!("DELETE FROM do_not_call WHERE number = $1 RETURNING number", number))
+            .await?
+            .is_empty())
     }
 
     /// Whether the number is on the list.

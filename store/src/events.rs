@@ -38,10 +38,16 @@ pub(crate) fn parse(lines: &[StoredEvent]) -> Result<Vec<Event>> {
 }
 
 async fn read(connection: &mut AnyConnection, id: &str, from_seq: u64, limit: u32) -> Result<Vec<StoredEvent>> {
-    let query =
-        sql!("SELECT seq, kind, json FROM events WHERE call_id = $1 AND seq >= $2 ORDER BY seq LIMIT $3", id, from_seq, limit);
+    let query = sql!(
+        "SELECT seq, kind, json FROM events WHERE call_id = $1 AND seq >= $2 ORDER BY seq LIMIT $3",
+        id,
+        from_seq,
+        limit
+    );
     let rows = query.all(connection).await?;
-    rows.iter().map(|row| Ok(StoredEvent { seq: row.get("seq")?, kind: row.get("kind")?, json: row.get("json")? })).collect()
+    rows.iter()
+        .map(|row| Ok(StoredEvent { seq: row.get("seq")?, kind: row.get("kind")?, json: row.get("json")? }))
+        .collect()
 }
 
 pub(crate) async fn all(connection: &mut AnyConnection, id: &str) -> Result<Vec<StoredEvent>> {

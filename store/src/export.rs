@@ -3,14 +3,14 @@
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
-use earwitness_call::{EndReason, Event, EventKind, Record};
+use earwitness_call::{Event, EventKind, Record};
 use earwitness_evidence::Verdict;
 use futures_util::TryStreamExt;
 use serde_json::{Value as Json, json};
 use tokio::io::AsyncWriteExt;
 
 use crate::audio::wav::{self, FRAME, HEADER};
-use crate::calls::{Ending, new_call_id};
+use crate::calls::new_call_id;
 use crate::db::name_of;
 use crate::error::disk;
 use crate::events::{self, StoredEvent};
@@ -22,9 +22,9 @@ use crate::{EVENTS, RECORDING, Recording, Result, Status, Store, StoreError, cal
 /// [`Store::import`] adds it to the stored calls.
 pub fn save_folder(data_dir: &Path, events: &[Event]) -> Result<PathBuf> {
     let journal = Journal::of(events.iter().map(|event| json!(event)));
-    let ending = journal.ending().unwrap_or(Ending::Cut { reason: EndReason::Error, message: None });
-    let mut lines = journal.lines;
-    for event in ending.last_events(&events::parse(&lines)?)?.0 {
+    let (judged, mut lines) = (journal.judged(), journal.lines);
+    let tail = judged.map(|judged| judged.last_events(&events::parse(&lines)?)).transpose()?;
+    for event in tail.into_iter().flat_map(|(tail, _)| tail) {
         lines.retain(|line| line.seq != event.seq);
         lines.push(StoredEvent::of(&json!(event)));
     }
@@ -89,15 +89,19 @@ fn summary(record: &Record, verdict: &Verdict) -> String {
     let (status, reason) = (name_of(verdict.status), record.end_reason.as_str());
     let mut text = format!("# Call {}\n\nStatus: {status}\n\nEnded: {reason}\n", literal(&record.call_id));
     let settled = verdict.fields.iter().map(|(field, value)| {
-        let quotes = verdict.quotes(field).map(|quote| format!("\n  - {}: {}", name_of(quote.source), literal(&quote.transcript)));
+        let quotes = verdict
+            .quotes(field)
+            .map(|quote| format!("\n  - {}: {}", name_of(quote.source), literal(&quote.transcript)));
         format!("{}: {}{}", literal(field), literal(&shown(value)), quotes.collect::<String>())
     });
     let missing = verdict.missing.iter().map(|field| match verdict.open.get(field) {
         Some(open) => format!("{}: {}", literal(field), literal(&open.explanation)),
         None => literal(field),
     });
-    let answers = verdict.intake.answers.iter().map(|answer| format!("{}: {}", literal(&answer.key), literal(&shown(&json!(answer.value)))));
-    let sections: [(_, Vec<_>); 3] = [("Verified", settled.collect()), ("Missing", missing.collect()), ("Intake", answers.collect())];
+    let answers =
+        verdict.intake.answers.iter().map(|answer| format!("{}: {}", literal(&answer.key), literal(&answer.value)));
+    let sections: [(_, Vec<_>); 3] =
+        [("Verified", settled.collect()), ("Missing", missing.collect()), ("Intake", answers.collect())];
     for (title, items) in sections.iter().filter(|(_, items)| !items.is_empty()) {
         _ = write!(text, "\n## {title}\n\n- {}\n", items.join("\n- "));
     }
@@ -119,7 +123,8 @@ async fn write_audio(folder: &Path, recording: &Recording) -> Result<()> {
     let bytes = recording.size() - HEADER;
     let mut outputs = Vec::new();
     for (name, kept) in [(RECORDING, 0..4), ("callee.wav", 0..2), ("caller.wav", 2..4)] {
-        let mut file = tokio::fs::OpenOptions::from(files::private_file()).open(folder.join(name)).await.map_err(disk(folder))?;
+        let mut file =
+            tokio::fs::OpenOptions::from(files::private_file()).open(folder.join(name)).await.map_err(disk(folder))?;
         let header = wav::header(recording.rate(), kept.len() as u16 / 2, bytes / FRAME * kept.len() as u64);
         file.write_all(&header).await.map_err(disk(folder))?;
         outputs.push((file, kept));
@@ -128,7 +133,8 @@ async fn write_audio(folder: &Path, recording: &Recording) -> Result<()> {
     let mut parts = recording.read(HEADER..recording.size());
     while let Some(part) = parts.try_next().await? {
         for (file, kept) in &mut outputs {
-            let samples: Vec<u8> = part.chunks_exact(FRAME as usize).flat_map(|frame| &frame[kept.clone()]).copied().collect();
+            let samples: Vec<u8> =
+                part.chunks_exact(FRAME as usize).flat_map(|frame| &frame[kept.clone()]).copied().collect();
             file.write_all(&samples).await.map_err(disk(folder))?;
         }
     }

@@ -43,7 +43,9 @@ impl Saved {
         // As events for the errors, which name the line; as JSON to keep what this release does not know.
         let (log, journal) = (files::read_events(folder)?, Journal::of(files::read_lines::<Json>(folder)?));
         Record::from_events(&log[..log.len().min(1)])?;
-        let EventKind::CallStarted { contract, transport, .. } = &log[0].kind else { return Err(RecordError::NoStart.into()) };
+        let EventKind::CallStarted { contract, transport, .. } = &log[0].kind else {
+            return Err(RecordError::NoStart.into());
+        };
         // A folder holds no numbers. Its call was simulated, or else it came in.
         let simulated = contract.target.scenario.as_ref().map(|scenario| format!("sim:{scenario}"));
         let direction = if simulated.is_some() { Direction::Outbound } else { Direction::Inbound };
@@ -83,7 +85,9 @@ impl Store {
         while !names.is_empty() {
             let mut batch: BTreeSet<_> = std::iter::from_fn(|| names.pop_first()).take(256).collect();
             // A folder with a chore and no call is being deleted.
-            let mut known = sql!("SELECT id FROM (SELECT id FROM calls UNION ALL SELECT call_id FROM chores) known WHERE id IN (''");
+            let mut known = sql!(
+                "SELECT id FROM (SELECT id FROM calls UNION ALL SELECT call_id FROM chores) known WHERE id IN (''"
+            );
             batch.iter().for_each(|name| _ = known.push(", ").push_value(name));
             known.push(")");
             for row in self.db().query(known.once()).await? {
@@ -106,7 +110,8 @@ impl Store {
         if !folder.join(EVENTS).is_file() || self.may_be_live(&id) {
             return Ok(false);
         }
-        let Saved { call, journal, began, length, recording } = files::blocking(move || Saved::read(&folder, id)).await?;
+        let Saved { call, journal, began, length, recording } =
+            files::blocking(move || Saved::read(&folder, id)).await?;
         let (id, mut tx) = (&*call.id, self.db().begin().await?);
         if !self.insert(&mut tx, &call, Status::Live, began).await? {
             return Ok(false);
@@ -121,7 +126,8 @@ impl Store {
         .await?;
         let lines: Vec<_> = journal.lines.iter().map(|line| (id, line)).collect();
         events::append(&mut tx, &lines).await?;
-        let ending = journal.ending().unwrap_or(Ending::Cut { reason: EndReason::ServerLost, message: None });
+        let ending =
+            journal.judged().map_or(Ending::Cut { reason: EndReason::ServerLost, message: None }, Ending::Judged);
         let stored = load(&mut tx, id).await?;
         self.end_quietly(&mut tx, stored, ending, began.checked_add(length).unwrap_or(began)).await?;
         commit(tx).await?;

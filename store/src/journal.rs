@@ -4,7 +4,7 @@ use earwitness_call::{EndReason, Event};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use crate::calls::Ending;
+use crate::calls::Judged;
 use crate::events::StoredEvent;
 use crate::mask::Masker;
 
@@ -56,7 +56,7 @@ impl Journal {
     }
 
     /// How the call ended, if the log is whole.
-    pub fn ending(&self) -> Option<Ending> {
-        Some(Ending::Judged { reason: self.reason?, result: self.result.clone()?, masked: self.masker.has_masked() })
+    pub fn judged(&self) -> Option<Judged> {
+        Some(Judged { reason: self.reason?, result: self.result.clone()?, masked: self.masker.has_masked() })
     }
 }

@@ -41,7 +41,12 @@ pub(crate) fn after(wait: Duration) -> Timestamp {
 
 impl Store {
     /// Queues the call's result or, given its event, an alert.
-    pub(crate) async fn queue_webhook(&self, tx: &mut Transaction, call: &StoredCall, alert: Option<&StoredEvent>) -> Result<()> {
+    pub(crate) async fn queue_webhook(
+        &self,
+        tx: &mut Transaction,
+        call: &StoredCall,
+        alert: Option<&StoredEvent>,
+    ) -> Result<()> {
         if self.0.settings.webhook_url.is_none() {
             return Ok(());
         }
@@ -77,7 +82,8 @@ impl Store {
             limit,
             after(lease),
         );
-        let webhook = |row: &Row| Ok(Webhook { id: row.get("id")?, body: row.get("body")?, attempt: row.get("attempts")? });
+        let webhook =
+            |row: &Row| Ok(Webhook { id: row.get("id")?, body: row.get("body")?, attempt: row.get("attempts")? });
         self.db().write(take).await?.iter().map(webhook).collect()
     }
 
@@ -101,7 +107,8 @@ impl Store {
 
     /// Starts afresh with the webhooks that were given up. Returns how many there were.
     pub async fn retry_webhooks(&self) -> Result<usize> {
-        let retry = sql!("UPDATE webhooks SET due_at = $1, attempts = 0 WHERE due_at IS NULL RETURNING id", Timestamp::now());
+        let retry =
+            sql!("UPDATE webhooks SET due_at = $1, attempts = 0 WHERE due_at IS NULL RETURNING id", Timestamp::now());
         Ok(self.db().write(retry).await?.len())
     }
 

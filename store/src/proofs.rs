@@ -42,7 +42,8 @@ impl Store {
 
     /// The call's outside records, oldest first.
     pub async fn proofs(&self, id: &str) -> Result<Vec<Observation>> {
-        let rows = self.db().query(sql!("SELECT json FROM proofs WHERE call_id = $1 ORDER BY created_at, id", id)).await?;
+        let rows =
+            self.db().query(sql!("SELECT json FROM proofs WHERE call_id = $1 ORDER BY created_at, id", id)).await?;
         rows.iter().map(|row| row.document("json")).collect()
     }
 }

@@ -20,7 +20,9 @@ const CHORE_LEASE: Duration = Duration::from_mins(5);
 /// Returns the chore's id.
 pub(crate) async fn add_chore(tx: &mut Transaction, call_id: &str) -> Result<String> {
     let id = new_id("chore");
-    sql!("INSERT INTO chores (id, call_id, due_at) VALUES ($1, $2, $3)", id, call_id, after(CHORE_LEASE)).run(tx).await?;
+    sql!("INSERT INTO chores (id, call_id, due_at) VALUES ($1, $2, $3)", id, call_id, after(CHORE_LEASE))
+        .run(tx)
+        .await?;
     Ok(id)
 }
 
@@ -110,7 +112,11 @@ impl Store {
     }
 
     async fn complete_files(&self, id: &str) -> Result<()> {
-        if self.0.audio.uses_s3() { self.join_recording(id).await } else { self.write_folder(id, self.folder(id)).await }
+        if self.0.audio.uses_s3() {
+            self.join_recording(id).await
+        } else {
+            self.write_folder(id, self.folder(id)).await
+        }
     }
 
     async fn remove_files(&self, id: &str) -> Result<()> {

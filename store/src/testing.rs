@@ -123,7 +123,8 @@ impl Drop for Postgres {
 
 /// Debian keeps the server's programs off the PATH.
 fn program(name: &str) -> PathBuf {
-    let debian = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|version| version.path().join("bin"));
+    let debian =
+        fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().map(|version| version.path().join("bin"));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folder = debian.chain(std::env::split_paths(&path)).find(|folder| folder.join("initdb").is_file());
     folder.expect("PostgreSQL is not installed; `make test` installs it").join(name)

@@ -143,8 +143,11 @@ impl Store {
 
     /// Revokes a token. A trial's queued calls are then cancelled as they come due.
     pub async fn revoke_token(&self, id: &str) -> Result<()> {
-        let revoke =
-            sql!("UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING id", id, Timestamp::now());
+        let revoke = sql!(
+            "UPDATE tokens SET revoked_at = COALESCE(revoked_at, $2) WHERE id = $1 RETURNING id",
+            id,
+            Timestamp::now()
+        );
         self.db().write(revoke).await?.first().map(drop).ok_or(StoreError::NotFound)
     }
 }

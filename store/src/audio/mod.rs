@@ -61,7 +61,10 @@ fn pieces_key(id: &str) -> Key {
 impl Places {
     pub fn open(root: &Path, settings: &Settings) -> Result<Self> {
         let url = settings.recordings_url.as_deref().filter(|url| !url.is_empty());
-        Ok(Self { disk: Arc::new(LocalFileSystem::new_with_prefix(root)?), s3: url.map(|url| s3(url, settings)).transpose()? })
+        Ok(Self {
+            disk: Arc::new(LocalFileSystem::new_with_prefix(root)?),
+            s3: url.map(|url| s3(url, settings)).transpose()?,
+        })
     }
 
     pub fn uses_s3(&self) -> bool {
@@ -75,7 +78,9 @@ impl Places {
 
     fn at(&self, place: Place) -> Result<Objects> {
         let objects = if place == Place::Disk { Some(&self.disk) } else { self.s3.as_ref() };
-        objects.cloned().ok_or_else(|| StoreError::Invalid("the recording is in S3, and recordings_url is not set".into()))
+        objects
+            .cloned()
+            .ok_or_else(|| StoreError::Invalid("the recording is in S3, and recordings_url is not set".into()))
     }
 
     /// Tries the bucket, so that a wrong setting stops the server and does not silently lose recordings.
@@ -94,7 +99,9 @@ impl Places {
             let (s3, key) = (s3.clone(), Key::from(format!("{}/{offset:012}", pieces_key(&id))));
             async move { s3.put(&key, audio.into()).await.map(drop) }
         });
-        let sending = puts.buffer_unordered(AT_ONCE).fold(Ok(()), |all: Result<()>, one| async move { all.and(one.map_err(Into::into)) });
+        let sending = puts
+            .buffer_unordered(AT_ONCE)
+            .fold(Ok(()), |all: Result<()>, one| async move { all.and(one.map_err(Into::into)) });
         Some((Upload(pieces), sending))
     }
 

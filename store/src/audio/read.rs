@@ -79,11 +79,13 @@ impl Recording {
                     Source::Header(header) => header.slice(range.start as usize..range.end as usize),
                     Source::Silence => vec![0; (range.end - range.start) as usize].into(),
                     Source::Whole => objects.get_range(&whole, range).await?,
-                    Source::Piece(key, start) => match objects.get_range(&key, range.start - start..range.end - start).await {
-                        // The pieces have been joined since they were listed.
-                        Err(Error::NotFound { .. }) => objects.get_range(&whole, range).await?,
-                        read => read?,
-                    },
+                    Source::Piece(key, start) => {
+                        match objects.get_range(&key, range.start - start..range.end - start).await {
+                            // The pieces have been joined since they were listed.
+                            Err(Error::NotFound { .. }) => objects.get_range(&whole, range).await?,
+                            read => read?,
+                        }
+                    }
                 })
             }
         });

@@ -1,12 +1,12 @@
 //! Ending a call: its last events, its row and its webhook change in one transaction.
 
-use earwitness_call::{EndReason, Event, EventKind, LOG_FORMAT, Record};
+use earwitness_call::{EndReason, Event, EventKind, Record, Setup, close_log};
 use earwitness_evidence::Verdict;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::{Status, StoredCall, settle_attempt};
+use super::{Direction, Status, StoredCall, settle_attempt};
 use crate::db::{Transaction, commit, name_of, sql};
 use crate::events::{self, StoredEvent};
 use crate::{Result, Store, StoreError, mask, sweep};
@@ -14,13 +14,8 @@ use crate::{Result, Store, StoreError, mask, sweep};
 /// How a call came to its end.
 #[derive(Clone)]
 pub(crate) enum Ending {
-    /// It ran to its end and gave this `result` event.
-    Judged {
-        reason: EndReason,
-        result: Event,
-        /// Something in its log was masked, which the verdict may quote.
-        masked: bool,
-    },
+    /// It ran to its end.
+    Judged(Judged),
     /// It was cut, or never connected.
     Cut { reason: EndReason, message: Option<String> },
 }
@@ -29,26 +24,23 @@ impl Ending {
     pub fn cut(reason: EndReason, message: &str) -> Self {
         Self::Cut { reason, message: Some(mask::text(message)) }
     }
+}
 
-    /// Whether [`Ending::last_events`] reads the log.
-    fn needs_log(&self) -> bool {
-        !matches!(self, Self::Judged { masked: false, .. })
-    }
+/// The event that ends a log that ran to its end.
+#[derive(Clone)]
+pub(crate) struct Judged {
+    pub reason: EndReason,
+    pub result: Event,
+    /// Something in the log was masked, which the verdict may quote.
+    pub masked: bool,
+}
 
-    /// The events that complete `log`, and the reason that it then gives. The first may replace one of its own.
+impl Judged {
+    /// The events that complete the log, and the reason that it then gives. The first may replace one of its own.
+    ///
+    /// `log` is read only if it was masked.
     pub fn last_events(self, log: &[Event]) -> Result<(Vec<Event>, EndReason)> {
-        match self {
-            Self::Judged { reason, result, masked: false } => Ok((vec![result], reason)),
-            Self::Judged { result, masked: true, .. } => judge_again(log, result),
-            Self::Cut { reason, message } => {
-                let tail = earwitness_call::close_log(log, reason, message.as_deref())?;
-                let logged = log.iter().chain(&tail).rev().find_map(|event| match event.kind {
-                    EventKind::CallEnded { reason, .. } => Some(reason),
-                    _ => None,
-                });
-                Ok((tail, logged.unwrap_or(reason)))
-            }
-        }
+        if self.masked { judge_again(log, self.result) } else { Ok((vec![self.result], self.reason)) }
     }
 }
 
@@ -93,7 +85,13 @@ impl Store {
     /// Ends a call that never connected or was cut, with a failed verdict, if its status is one of `from`.
     ///
     /// Of several that try at once, one wins and the others get [`StoreError::WrongStatus`].
-    pub async fn close(&self, id: &str, from: &[Status], reason: EndReason, message: Option<&str>) -> Result<StoredCall> {
+    pub async fn close(
+        &self,
+        id: &str,
+        from: &[Status],
+        reason: EndReason,
+        message: Option<&str>,
+    ) -> Result<StoredCall> {
         let (call, chore) = self.end(id, from, None, Ending::Cut { reason, message: message.map(mask::text) }).await?;
         self.try_chore(id, chore).await;
         Ok(call)
@@ -123,7 +121,12 @@ impl Store {
     }
 
     /// Ends a call that `tx` holds, and queues its webhook.
-    pub(crate) async fn end_and_report(&self, tx: &mut Transaction, call: StoredCall, ending: Ending) -> Result<StoredCall> {
+    pub(crate) async fn end_and_report(
+        &self,
+        tx: &mut Transaction,
+        call: StoredCall,
+        ending: Ending,
+    ) -> Result<StoredCall> {
         let call = self.end_quietly(tx, call, ending, Timestamp::now()).await?;
         self.queue_webhook(tx, &call, None).await?;
         Ok(call)
@@ -137,16 +140,25 @@ impl Store {
         at: Timestamp,
     ) -> Result<StoredCall> {
         let id = &*call.id;
-        let mut log = if ending.needs_log() { events::parse(&events::all(tx, id).await?)? } else { Vec::new() };
-        if ending.needs_log() && log.is_empty() {
-            log.push(first_event(&call)?);
-            events::put(tx, id, &StoredEvent::of(&json!(log[0]))).await?;
-        }
-        let (tail, reason) = ending.last_events(&log)?;
+        let log = match ending {
+            Ending::Judged(Judged { masked: false, .. }) => Vec::new(),
+            _ => events::parse(&events::all(tx, id).await?)?,
+        };
+        let (tail, reason) = match ending {
+            Ending::Judged(judged) => judged.last_events(&log)?,
+            Ending::Cut { reason, message } => {
+                // A call can be cut after its end was logged, and then that reason stands.
+                let logged = log.iter().rev().find_map(|event| match event.kind {
+                    EventKind::CallEnded { reason, .. } => Some(reason),
+                    _ => None,
+                });
+                (close_log(&setup(&call), &log, reason, message), logged.unwrap_or(reason))
+            }
+        };
         for event in &tail {
             events::put(tx, id, &StoredEvent::of(&json!(event))).await?;
         }
-        let result = verdict_in(&tail).or(verdict_in(&log)).cloned();
+        let result = verdict_in(&tail).cloned();
         sql!(
             "UPDATE calls SET status = 'ended', ended_at = $2, end_reason = $3, outcome = $4 WHERE id = $1",
             id,
@@ -156,7 +168,9 @@ impl Store {
         )
         .run(tx)
         .await?;
-        sql!("UPDATE documents SET result = $2 WHERE call_id = $1", id, serde_json::to_string(&result)?).run(tx).await?;
+        sql!("UPDATE documents SET result = $2 WHERE call_id = $1", id, serde_json::to_string(&result)?)
+            .run(tx)
+            .await?;
         sql!("DELETE FROM commands WHERE call_id = $1", id).run(tx).await?;
         if call.status != Status::Live {
             forget_secrets(tx, id).await?;
@@ -167,17 +181,13 @@ impl Store {
     }
 }
 
-/// The `call.started` of a call that logged nothing itself.
-fn first_event(call: &StoredCall) -> Result<Event> {
-    Ok(serde_json::from_value(json!({
-        "seq": 0,
-        "t": 0,
-        "type": "call.started",
-        "format": LOG_FORMAT,
-        "callId": call.id,
-        "contract": call.contract,
-        "referenceDate": TimeZone::UTC.to_datetime(call.not_before.unwrap_or(call.created_at)).date(),
-        "transport": call.route.as_deref().unwrap_or("none"),
-        "brain": "none",
-    }))?)
+/// What the `call.started` of a call that logged nothing itself says.
+fn setup(call: &StoredCall) -> Setup {
+    Setup {
+        call_id: call.id.clone(),
+        contract: call.contract.clone(),
+        today: TimeZone::UTC.to_datetime(call.not_before.unwrap_or(call.created_at)).date(),
+        transport: call.route.as_deref().unwrap_or("none").to_owned(),
+        incoming: call.direction == Direction::Inbound,
+    }
 }

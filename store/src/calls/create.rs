@@ -113,7 +113,10 @@ impl Store {
     /// One transaction checks its key, the do-not-call list and the number's limit, and spends a trial token's call.
     pub async fn create(&self, mut new: NewCall, limits: &Limits) -> Result<Created> {
         check_id(&new.id)?;
-        [Some(&new.to), new.from.as_ref()].into_iter().flatten().try_for_each(|number| check_name("a number", number))?;
+        [Some(&new.to), new.from.as_ref()]
+            .into_iter()
+            .flatten()
+            .try_for_each(|number| check_name("a number", number))?;
         let (now, mut tx) = (Timestamp::now(), self.db().begin_alone().await?);
         let (token_id, due) = (new.token_id.clone(), new.not_before.map_or(now, |time| time.max(now)));
         if let Some(idempotency) = &new.idempotency
@@ -175,7 +178,13 @@ impl Store {
     }
 
     /// Adds the call's rows. Returns false if its id is taken.
-    pub(crate) async fn insert(&self, tx: &mut Transaction, new: &NewCall, status: Status, at: Timestamp) -> Result<bool> {
+    pub(crate) async fn insert(
+        &self,
+        tx: &mut Transaction,
+        new: &NewCall,
+        status: Status,
+        at: Timestamp,
+    ) -> Result<bool> {
         let added = sql!(
             "INSERT INTO calls (id, status, direction, to_number, from_number, number, token_id, not_before, due_at,
                 route, carrier_id, created_at)

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 use sqlx::AnyConnection;
 use uuid::Uuid;
 
-pub(crate) use close::{Ending, forget_secrets};
+pub(crate) use close::{Ending, Judged, forget_secrets};
 pub use create::{Created, Idempotency, NewCall};
 pub(crate) use create::{check_id, is_simulated};
 pub use list::{Filter, MAX_PAGE, Page};
@@ -228,13 +228,16 @@ impl Store {
         self.db().query(query).await?.first().map(StoredCall::from_row).transpose()
     }
 
-    /// Queues a draft.
+    /// Queues a draft, for now or for its own time if that is later.
     pub async fn approve(&self, id: &str) -> Result<StoredCall> {
         let mut tx = self.db().begin().await?;
-        let call = self.hold(&mut tx, id, &[Status::Draft]).await?;
-        sql!("UPDATE calls SET status = 'queued' WHERE id = $1", id).run(&mut tx).await?;
+        let due = self.hold(&mut tx, id, &[Status::Draft]).await?.not_before.max(Some(Timestamp::now()));
+        sql!("UPDATE calls SET status = 'queued', not_before = $2, due_at = $2 WHERE id = $1", id, due)
+            .run(&mut tx)
+            .await?;
+        let call = load(&mut tx, id).await?;
         commit(tx).await?;
-        Ok(StoredCall { status: Status::Queued, ..call })
+        Ok(call)
     }
 
     /// Each time that the call was dialled, in order.

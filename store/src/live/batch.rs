@@ -131,9 +131,9 @@ impl OpenCall {
     /// Ends the call, once all its events are stored.
     async fn finish(self) {
         let Self { life, backlog, journal, files, report, lost, .. } = self;
-        let (store, id, whole) = (&life.store, &*backlog.id, journal.ending());
+        let (store, id, whole) = (&life.store, &*backlog.id, journal.judged());
         let logged = if backlog.overflowed.load(Relaxed) { Err(StoreError::Behind) } else { Ok(()) };
-        let ending = whole.unwrap_or_else(|| Ending::cut(EndReason::Error, "the call's log stops short"));
+        let ending = whole.map_or_else(|| Ending::cut(EndReason::Error, "the call's log stops short"), Ending::Judged);
         // First, so that a call which is seen to have ended has all its audio.
         let written = files.finish().await;
         let mut retried = false;
@@ -228,7 +228,8 @@ async fn hold_own(store: &Store, tx: &mut Transaction, calls: &[&mut OpenCall]) 
     let mut held = HashSet::new();
     for calls in calls.chunks(BATCH) {
         let hint = store.db().without_index();
-        let mut query = sql!("SELECT id FROM calls WHERE {hint}status = 'live' AND owner = $1 AND id IN (", calls[0].life.id);
+        let mut query =
+            sql!("SELECT id FROM calls WHERE {hint}status = 'live' AND owner = $1 AND id IN (", calls[0].life.id);
         // Filled with repeats, so that there are few statements to prepare.
         for (place, call) in calls.iter().cycle().take(calls.len().next_power_of_two()).enumerate() {
             query.push(if place == 0 { "" } else { ", " }).push_value(call.id());

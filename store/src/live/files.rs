@@ -94,8 +94,17 @@ impl CallFiles {
             uploaded: sending.map(|sending| writer.runtime.spawn(sending)),
         };
         let (folder, outcome) = (store.folder(id), Ok(()));
-        let files =
-            Self { folder, shared, audio, upload, recording: None, recorded: 0, log_failed: false, outcome, written: sender };
+        let files = Self {
+            folder,
+            shared,
+            audio,
+            upload,
+            recording: None,
+            recorded: 0,
+            log_failed: false,
+            outcome,
+            written: sender,
+        };
         (files, link)
     }
 

@@ -57,7 +57,10 @@ const CUES: [(Topic, &str); 5] = [
          c v v|c v c|c.v.v|c.v.c|verification code|access code|one time code|one-time code|otp|on the back|暗証|\
          セキュリティコード|セキュリティーコード|パスワード|パスコード|認証コード|裏面",
     ),
-    (Topic::CardNumber, "card number|card no.|long number|card details|card digits|sixteen digit|カード番号|カードの番号"),
+    (
+        Topic::CardNumber,
+        "card number|card no.|long number|card details|card digits|sixteen digit|カード番号|カードの番号",
+    ),
     (Topic::Card, "card|visa|mastercard|amex|american express|カード|クレジット"),
     (Topic::Other, "how many|how much|what time|what day|what date|which day|party size|address|何名|何時|何日|住所"),
 ];
@@ -112,7 +115,9 @@ type Table = std::collections::HashMap<char, Vec<(String, Piece<'static>)>>;
 static PHRASES: std::sync::LazyLock<Table> = std::sync::LazyLock::new(|| {
     let mut table = Table::new();
     for (piece, phrases) in CUES.map(|(topic, phrases)| (Piece::Cue(topic), phrases)).into_iter().chain(WORDS) {
-        for phrase in phrases.split('|').map(|phrase| earwitness_evidence::text::Folded::new(phrase).as_str().to_owned()) {
+        for phrase in
+            phrases.split('|').map(|phrase| earwitness_evidence::text::Folded::new(phrase).as_str().to_owned())
+        {
             table.entry(phrase.chars().next().unwrap_or_default()).or_default().push((phrase, piece));
         }
     }
@@ -128,18 +133,22 @@ pub(super) fn pieces(text: &str) -> Vec<(Piece<'_>, Range<usize>)> {
         let run = |within: fn(&char) -> bool| rest.find(|c| !within(&c)).unwrap_or(rest.len());
         let whole = |phrase: &str| {
             let splits_word = |after: &str| {
-                phrase.ends_with(|c: char| c.is_ascii_alphabetic()) && after.starts_with(|c: char| c.is_ascii_alphabetic())
+                phrase.ends_with(|c: char| c.is_ascii_alphabetic())
+                    && after.starts_with(|c: char| c.is_ascii_alphabetic())
             };
             rest.strip_prefix(phrase).is_some_and(|after| !splits_word(after))
         };
-        let (piece, length) = match PHRASES.get(&first).and_then(|phrases| phrases.iter().find(|(phrase, _)| whole(phrase))) {
-            Some((phrase, piece)) => (*piece, phrase.len()),
-            None if first.is_ascii_digit() => (Piece::Figures(&rest[..run(char::is_ascii_digit)]), run(char::is_ascii_digit)),
-            None => {
-                let length = run(char::is_ascii_alphabetic).max(first.len_utf8());
-                (Piece::Word(&rest[..length]), length)
-            }
-        };
+        let (piece, length) =
+            match PHRASES.get(&first).and_then(|phrases| phrases.iter().find(|(phrase, _)| whole(phrase))) {
+                Some((phrase, piece)) => (*piece, phrase.len()),
+                None if first.is_ascii_digit() => {
+                    (Piece::Figures(&rest[..run(char::is_ascii_digit)]), run(char::is_ascii_digit))
+                }
+                None => {
+                    let length = run(char::is_ascii_alphabetic).max(first.len_utf8());
+                    (Piece::Word(&rest[..length]), length)
+                }
+            };
         if first != ' ' {
             pieces.push((piece, at..at + length));
         }

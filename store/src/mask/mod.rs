@@ -73,7 +73,7 @@ impl Masker {
     pub fn event(&mut self, event: &mut Json) -> Vec<Json> {
         match event["type"].as_str() {
             Some("call.started") => event.get_mut("contract").into_iter().for_each(|contract| self.contract(contract)),
-            Some("transcript.final" | "transcript.ignored") => return self.turn(event),
+            _ if event["source"].is_string() && event["text"].is_string() => return self.turn(event),
             _ => self.other_event(event),
         }
         Vec::new()
@@ -160,7 +160,9 @@ impl Masker {
     fn join_parts(&mut self, source: &Json, parts: &[String]) -> Vec<Json> {
         let earlier = self.recent.iter().filter(|turn| turn.event["source"] == *source).flat_map(|turn| &turn.parts);
         let all: Vec<&str> = earlier.chain(parts).map(String::as_str).collect();
-        let Some(card) = (0..parts.len()).find_map(|later| card_across(&all[..all.len() - later])) else { return Vec::new() };
+        let Some(card) = (0..parts.len()).find_map(|later| card_across(&all[..all.len() - later])) else {
+            return Vec::new();
+        };
         self.remember(&card);
         let turns: Vec<_> = self.recent.iter().map(|turn| (turn.event.clone(), turn.topic)).collect();
         turns.into_iter().filter_map(|(mut event, topic)| self.mask_turn(&mut event, topic).then_some(event)).collect()
@@ -175,9 +177,12 @@ impl Masker {
         for (this, other) in [(0, 1), (1, 0)] {
             if hidden[this].is_empty() {
                 let alike = |run: &&Run| hidden[other].iter().any(|secret| run.digits.len() * 2 > secret.digits.len());
-                let agreed = |run: &&Run| scans[other].runs.iter().any(|kept| kept.digits == run.digits)
-                    && !hidden[other].iter().any(|secret| secret.digits == run.digits);
-                hidden[this] = scans[this].runs.iter().filter(|run| alike(run) && !run.quantity && !agreed(run)).collect();
+                let agreed = |run: &&Run| {
+                    scans[other].runs.iter().any(|kept| kept.digits == run.digits)
+                        && !hidden[other].iter().any(|secret| secret.digits == run.digits)
+                };
+                hidden[this] =
+                    scans[this].runs.iter().filter(|run| alike(run) && !run.quantity && !agreed(run)).collect();
             }
         }
         for ((key, text), hidden) in ["text", "second"].into_iter().zip(&readings).zip(&hidden) {
@@ -217,7 +222,8 @@ impl Masker {
         let named_otherwise = run.attached || run.topic == Some(Topic::Reference) && !scan.names_card;
         let repeats = |secret: &String| {
             let is_card = secret.len() >= SHORTEST;
-            *secret == run.digits || is_card && (length >= 4 && secret.contains(&run.digits) || run.digits.contains(secret))
+            *secret == run.digits
+                || is_card && (length >= 4 && secret.contains(&run.digits) || run.digits.contains(secret))
         };
         !run.quantity && (by_topic || !named_otherwise && card_in(run).is_some() || self.secrets.iter().any(repeats))
     }

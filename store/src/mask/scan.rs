@@ -7,7 +7,8 @@ use earwitness_evidence::text::Folded;
 use super::lex::{Piece, Topic, pieces};
 
 /// Words before and after a short number that show it to be a date, a time, a price or a count.
-const BEFORE_QUANTITY: &str = "$ ¥ £ € : / january february march april june july august september october november december";
+const BEFORE_QUANTITY: &str =
+    "$ ¥ £ € : / january february march april june july august september october november december";
 const BEFORE_TIME: &str = "at by until till";
 const AFTER_QUANTITY: &str = ": / % am pm dollar dollars pounds euros yen cents people guests persons nights minutes hours \
     days digit digits st nd rd th 円 年 月 日 時 分 名 人 泊 桁";
@@ -106,27 +107,34 @@ fn run(folded: &Folded, pieces: &[(Piece, Range<usize>)], start: usize) -> Optio
     while let Some(this) = piece(at) {
         let (started, next) = (end > start, piece(at + 1));
         let after_word = started && !matches!(piece(end - 1), Some(Piece::Figures(_)));
-        let mut ahead = (at + 1..at + 5).map_while(piece).filter(|piece| !matches!(piece, Piece::Gap | Piece::Doubtful(_)));
+        let mut ahead =
+            (at + 1..at + 5).map_while(piece).filter(|piece| !matches!(piece, Piece::Gap | Piece::Doubtful(_)));
         let ahead = ahead.next();
         match (this, next) {
             (Piece::Figures(some) | Piece::Spoken(some), _) => digits.push_str(some),
             (Piece::Tens(tens), _) => {
-                let unit = at + if next == Some(Piece::Gap) && &folded.as_str()[pieces[at + 1].1.clone()] == "-" { 2 } else { 1 };
+                let unit = at
+                    + if next == Some(Piece::Gap) && &folded.as_str()[pieces[at + 1].1.clone()] == "-" { 2 } else { 1 };
                 let takes_unit = matches!(piece(unit), Some(Piece::Spoken(unit)) if unit.len() == 1 && unit != "0");
                 digits.extend([tens, if takes_unit { "" } else { "0" }]);
             }
             (Piece::Zeros(zeros), _) if started => {
-                let filled = matches!(ahead, Some(Piece::Tens(_))) || matches!(ahead, Some(Piece::Spoken(more)) if more.len() == zeros.len());
+                let filled = matches!(ahead, Some(Piece::Tens(_)))
+                    || matches!(ahead, Some(Piece::Spoken(more)) if more.len() == zeros.len());
                 digits.push_str(if filled { "" } else { zeros });
             }
             (Piece::Repeat(times), Some(Piece::Figures(digit) | Piece::Spoken(digit) | Piece::Doubtful(digit))) => {
                 digits.push_str(&digit.repeat(times));
                 at += 1;
             }
-            (Piece::Doubtful("0"), _) if after_word || next.is_some_and(|next| is_digits(next) || next == this) => digits.push('0'),
+            (Piece::Doubtful("0"), _) if after_word || next.is_some_and(|next| is_digits(next) || next == this) => {
+                digits.push('0')
+            }
             // Kana may end a number, where an English "for" or "to" must have digits on both sides.
             (Piece::Doubtful(digit), _)
-                if after_word && (pieces[at].1.len() == 3 && !folded.as_str()[pieces[at].1.clone()].is_ascii() || matches!(ahead, Some(Piece::Spoken(_)))) =>
+                if after_word
+                    && (pieces[at].1.len() == 3 && !folded.as_str()[pieces[at].1.clone()].is_ascii()
+                        || matches!(ahead, Some(Piece::Spoken(_)))) =>
             {
                 digits.push_str(digit);
             }
@@ -147,9 +155,11 @@ fn run(folded: &Folded, pieces: &[(Piece, Range<usize>)], start: usize) -> Optio
     let (text, place) = (folded.as_str(), pieces[start].1.start..pieces[end - 1].1.end);
     let is_time = digits.parse::<u32>().is_ok_and(|time| time <= 2400 && time % 100 < 60);
     let is_date = breaks == [4, 6, 8] && text[place.clone()].contains('-') && digits.starts_with("20");
-    let framed = listed(BEFORE_QUANTITY, before) || listed(AFTER_QUANTITY, after) || is_time && listed(BEFORE_TIME, before);
+    let framed =
+        listed(BEFORE_QUANTITY, before) || listed(AFTER_QUANTITY, after) || is_time && listed(BEFORE_TIME, before);
     // A colon that a space follows is punctuation, as in "PIN: 4821".
-    let labelled = text[..place.start].ends_with(": ") || text[..place.start].strip_suffix(':').is_some_and(|label| !label.ends_with(|c: char| c.is_ascii_digit()));
+    let labelled = text[..place.start].ends_with(": ")
+        || text[..place.start].strip_suffix(':').is_some_and(|label| !label.ends_with(|c: char| c.is_ascii_digit()));
     let priced = listed("$ ¥ £ €", before) || listed("円 yen dollars", after);
     let run = Run {
         quantity: is_date || framed && !labelled && (digits.len() <= 4 || priced && digits.len() <= 8),

@@ -82,7 +82,8 @@ impl Node {
         if tokens::trial_is_over(tx, call.token_id.as_deref()).await? {
             return Ok(Err(Ending::cut(EndReason::Cancelled, "the trial ended before the call was dialled")));
         }
-        let sealed = sql!("SELECT sealed_contract FROM documents WHERE call_id = $1 AND sealed_contract IS NOT NULL", call.id);
+        let sealed =
+            sql!("SELECT sealed_contract FROM documents WHERE call_id = $1 AND sealed_contract IS NOT NULL", call.id);
         let Some(sealed) = sealed.optional(tx).await? else { return Ok(Ok(call.contract.clone())) };
         Ok(match self.store().0.seal.open(&call.id, &sealed.get::<String>("sealed_contract")?) {
             Some(whole) => Ok(serde_json::from_str(&whole)?),
@@ -101,9 +102,15 @@ impl Node {
         )
         .run(tx)
         .await?;
-        sql!("INSERT INTO attempts (call_id, attempt, number, started_at) VALUES ($1, $2, $3, $4)", call.id, attempt, call.to, now)
-            .run(tx)
-            .await?;
+        sql!(
+            "INSERT INTO attempts (call_id, attempt, number, started_at) VALUES ($1, $2, $3, $4)",
+            call.id,
+            attempt,
+            call.to,
+            now
+        )
+        .run(tx)
+        .await?;
         load(tx, &call.id).await
     }
 
@@ -129,6 +136,7 @@ impl Node {
     /// Queues a call that this node is dialling again, for `not_before`.
     ///
     /// If `counted`, the attempt stands with `why` as its outcome. If not, no phone rang, and it is forgotten.
+    /// Commands that were left for the call still come to this node.
     pub async fn requeue(&self, id: &str, not_before: Timestamp, counted: bool, why: &str) -> Result<()> {
         let mut tx = self.store().db().begin().await?;
         let attempts = self.hold_own(&mut tx, id, &[Status::Dialling]).await?.attempts - u32::from(!counted);

@@ -45,7 +45,9 @@ impl Node {
             let sealed = row.get::<Option<String>>("sealed_json")?.and_then(|sealed| store.0.seal.open(&id, &sealed));
             match sealed.or(row.get("json")?) {
                 Some(text) => commands.push((id, serde_json::from_str(&text)?)),
-                None => tracing::error!(id, "a command was dropped: it was encrypted with a secret that this node lacks"),
+                None => {
+                    tracing::error!(id, "a command was dropped: it was encrypted with a secret that this node lacks")
+                }
             }
         }
         Ok(commands)

@@ -45,7 +45,8 @@ impl Store {
         let id = new_id("node");
         let path = self.node_file(&id);
         files::create_private_dir(&self.nodes_dir())?;
-        let lock = files::private_file().open(&path).and_then(|file| file.lock().map(|()| file)).map_err(disk(&path))?;
+        let lock =
+            files::private_file().open(&path).and_then(|file| file.lock().map(|()| file)).map_err(disk(&path))?;
         let life = Arc::new(Life { id, store: self.clone(), lease, unbroken: Mutex::default(), _lock: lock });
         life.beat().await?;
         let weak = Arc::downgrade(&life);
@@ -93,7 +94,8 @@ impl Life {
         );
         let renewed = self.store.db().write(renew).await;
         let since = self.unbroken_since().unwrap_or_else(Instant::now);
-        *self.unbroken.lock().unwrap_or_else(PoisonError::into_inner) = renewed.is_ok().then(|| (since, Instant::now()));
+        *self.unbroken.lock().unwrap_or_else(PoisonError::into_inner) =
+            renewed.is_ok().then(|| (since, Instant::now()));
         renewed.map(drop)
     }
 

@@ -39,7 +39,8 @@ impl Node {
         );
         let mut closed = Vec::new();
         for orphan in store.db().query(orphans).await? {
-            let (id, owner, status): (String, String, _) = (orphan.get("id")?, orphan.get("owner")?, orphan.get("status")?);
+            let (id, owner, status): (String, String, _) =
+                (orphan.get("id")?, orphan.get("owner")?, orphan.get("status")?);
             let reason = if status == Status::Live { EndReason::ServerLost } else { EndReason::DialUnknown };
             match store.end(&id, &[status], Some(&owner), Ending::Cut { reason, message: None }).await {
                 Ok((call, chore)) => {
