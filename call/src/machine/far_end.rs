@@ -247,6 +247,14 @@ impl Call {
         self.begin_hold(now);
     }
 
+    /// A far end that never once waited for our words and answered them may have been a recording, so it proves nothing.
+    pub(super) fn void_if_never_answered(&mut self, now: Moment) {
+        if self.far.before.as_ref().is_some_and(|before| before.turns().is_empty()) && self.dialogue.is_done() {
+            let voids = self.void_provisional_turns();
+            self.log_party(now, Party::Voicemail, voids);
+        }
+    }
+
     fn void_provisional_turns(&mut self) -> Vec<String> {
         let before = self.far.before.take().filter(|before| !before.is_undone_in(&self.dialogue));
         let struck = before.map(|before| (before.turns().len(), std::mem::replace(&mut self.dialogue, before)));

@@ -284,6 +284,7 @@ impl Call {
             }
         }
         self.hearing = None;
+        self.void_if_never_answered(now);
         let reason = match reason {
             _ if self.missed.lost => EndReason::Error,
             EndReason::CalleeHangup if self.do_not_call => EndReason::DoNotCall,

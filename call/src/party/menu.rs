@@ -45,7 +45,7 @@ static USES: Lexicon<Use> = Lexicon::new(&[
     ("appointment|appointments|schedule|scheduling|診察|診療", Use::Appointment),
     ("order|orders|ordering|sales|purchase|注文", Use::Order),
     ("new|make|place|新規|新しい", Use::New),
-    ("operator|representative|agent|associate|person|someone|somebody|human|staff|host|hostess|host stand|team member|member of|\
+    ("operator|representative|agent|associate|person|someone|somebody|human|staff|host|hostess|host stand|maitre|team member|member of|\
       reception|receptionist|front desk|speak (to|with)|talk (to|with)|(all|any|for) other|(anything|everything|something) else|\
       general|customer (service|care|support)|assistance|オペレーター|スタッフ|担当|その他|そのほか|フロント|受付", Use::Person),
     ("(be|get) (connected|put through)|connect|to continue|not a (robot|telemarketer|solicitor|machine)|complete your call", Use::Connect),
@@ -85,7 +85,7 @@ static OPENERS: Lexicon<bool> = Lexicon::new(&[
 static STAY: Lexicon<()> =
     Lexicon::new(&[("(stay|remain|wait) on the line|(please|just|simply) hold|そのままお待ち", ())]);
 static SPOKEN: Lexicon<()> =
-    Lexicon::new(&[("say|tell (me|us)|describe|in a few words|sentences|how can i help|お話し|おっしゃって", ())]);
+    Lexicon::new(&[("say|would you like|tell (me|us)|describe|in a few words|sentences|how can i help|お話し|おっしゃって", ())]);
 
 /// The best choice at a menu that has said `text`, and whether it is so plain that the rest need not be heard.
 pub fn choose(text: &str, contract: &Contract) -> (Choice, bool) {
@@ -134,7 +134,14 @@ fn options(text: &str) -> Vec<(char, Range<usize>)> {
         let is_alone = !text[..at.start].ends_with(|c: char| c.is_ascii() && c != ' ');
         is_alone && !text.is_ascii() && AFTER_KEY.longest(text[at.end..].trim_start()).is_some()
     });
-    let mut keys: Vec<_> = pressed.chain(japanese).collect();
+    // "Press 1 for hours, 2 for bookings", "Sales, 1. Parts, 2." and "1, sales. 2, parts."
+    let bare = KEYS.find_all(text).filter(|(_, at)| {
+        let (before, after) = (text[..at.start].trim_end(), text[at.end..].trim_start());
+        let is_listed = before.ends_with([',', '.']) || [" or", " and", " is"].iter().any(|word| before.ends_with(word));
+        let is_closed = after.is_empty() || after.starts_with([',', '.']) || after.starts_with("for ") || after.starts_with("to ");
+        is_listed && is_closed && !matches!(&text[at.clone()], "to" | "too" | "for" | "oh" | "won")
+    });
+    let mut keys: Vec<_> = pressed.chain(japanese).chain(bare).collect();
     keys.sort_by_key(|(_, at)| at.start);
     keys.dedup_by(|(_, later), (_, earlier)| later.start < earlier.end);
 
@@ -146,7 +153,8 @@ fn options(text: &str) -> Vec<(char, Range<usize>)> {
         let opens = |words: &str| OPENERS.find_all(words).find(|(opens, _)| *opens).map(|(_, at)| at.start);
         let after = &text[at.end..next];
         let follows = opens(after).is_some_and(|start| matches!(after[..start].trim(), "" | "," | "now" | "key"));
-        let label = if follows && opens(&text[before.clone()]).is_none() {
+        let heads_item = after.starts_with(',') && text[before.clone()].trim().is_empty();
+        let label = if heads_item || follows && opens(&text[before.clone()]).is_none() {
             at.end..at.end + after.find(['.', '?', '!']).unwrap_or(after.len())
         } else {
             before

@@ -78,7 +78,9 @@ impl Party {
             (Cue::Menu, Self::Menu),
             (Cue::Queue, Self::Hold),
         ];
-        let plain = kinds.iter().find(|(cue, _)| weight(*cue) >= ENOUGH);
+        // "The subscriber is not available" may go on to take a message.
+        let takes_message = weight(Cue::Mailbox) > weight(Cue::Undeliverable);
+        let plain = kinds.iter().skip(usize::from(takes_message)).find(|(cue, _)| weight(*cue) >= ENOUGH);
         let likeliest = || kinds.iter().rev().filter(|(cue, _)| weight(*cue) > 0).max_by_key(|(cue, _)| weight(*cue));
         Some(match plain.or_else(likeliest).map(|(_, party)| *party) {
             // "To leave a message, press 1" needs the key first.

@@ -73,6 +73,14 @@ fn machine_speech_is_never_evidence() {
 }
 
 #[test]
+fn a_recording_that_passes_for_a_person_proves_nothing() {
+    let contract = "{goal: enquiry, language: en, require: {reference: true}, permissions: {ask: true}}";
+    let mut phone = Phone::new(contract, false);
+    phone.say("The reference number is four one nine six.");
+    assert!(!phone.record().result.complete, "it never answered anything that we said");
+}
+
+#[test]
 fn someone_who_picks_up_during_the_greeting_is_talked_to() {
     let mut phone = with_message();
     play(&mut phone, &["We can't come to the phone right now."], 500);
