@@ -16,6 +16,8 @@ pub struct Turn {
     pub sentences: Vec<String>,
     /// What the evidence engine made of the words.
     pub reading: Reading,
+    /// The kind of number that had just been asked for.
+    pub(crate) expected: Option<Kind>,
 }
 
 /// The conversation so far. It is cloned to try out a turn that may not be over yet.
@@ -36,8 +38,9 @@ impl Dialogue {
 
     /// Adds a turn.
     pub fn push(&mut self, said: Said, sentences: Vec<String>) {
+        let expected = self.expects();
         let reading = self.evidence.hear(said.utterance());
-        self.turns.push(Arc::new(Turn { said, sentences, reading }));
+        self.turns.push(Arc::new(Turn { said, sentences, reading, expected }));
     }
 
     /// The dialogue as it would be after one more turn by the callee.

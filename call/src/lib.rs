@@ -21,6 +21,7 @@ mod party;
 mod record;
 mod remark;
 mod reply;
+mod spelled;
 mod stock;
 mod time;
 mod topic;

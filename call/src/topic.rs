@@ -57,9 +57,12 @@ static TOPICS: Lexicon<Topic> = Lexicon::new(&[
         "name|names|who (is|shall i put|should i put|do i put) (it|this|that|the booking|the reservation|the table)",
         Topic::Name,
     ),
-    ("who's (it|this|that|the booking|the reservation|the table) (for|under)|whose name|名前|なまえ|氏名", Topic::Name),
     (
-        "date|(what|which) state|(what|which|the|a) day|(what|which) (night|evening)|when (you|would|were|are|do|did|is|will|for)|日にち|日付|何日",
+        "who's (it|this|that|the booking|the reservation|the table) (for|under)|who's (booking|coming)|who('s| is) the (table|booking|reservation)|call the (booking|reservation)|(booking|reservation|it) out to|whose name|名前|なまえ|氏名",
+        Topic::Name,
+    ),
+    (
+        "date|(what|which) (state|they)|(know|me) when|(what|which|the|a) day|(what|which) (night|evening)|when (you|would|were|are|do|did|is|will|for)|日にち|日付|何日",
         Topic::Term("date"),
     ),
     (

@@ -9,19 +9,19 @@ use std::time::Duration;
 use earwitness_evidence::text::{Folded, Lexicon};
 use earwitness_evidence::{Act, Clause};
 
-use crate::dialogue::Dialogue;
+use crate::dialogue::{Dialogue, Turn};
+use crate::spelled::{self, Progress};
 use crate::topic::{Topic, Topics};
 
-/// After a question. Anything shorter is also heard between the words of one.
-const ASKED: Duration = Duration::from_millis(200);
-/// After an offer, a goodbye, or words that name a detail as if to ask for it.
-const ANSWERED: Duration = Duration::from_millis(260);
-/// After a remark that may be the whole turn or only its start. The reply fits the 650 ms budget
-/// even when noise hides the end of the speech for a tenth of a second.
-pub(crate) const LIKELY_OVER: Duration = Duration::from_millis(540);
+/// After a question. Anything shorter is also heard between the words of one, and between two sentences.
+const ASKED: Duration = Duration::from_millis(280);
+/// After a bare yes to our question.
+const ANSWERED: Duration = Duration::from_millis(420);
+/// After a remark that may be the whole turn or only its start. It is the most that fits the 650 ms budget.
+pub(crate) const LIKELY_OVER: Duration = Duration::from_millis(620);
 /// After words that only open a turn: "I'm sorry," or "Well,".
 const OPENED: Duration = Duration::from_millis(1000);
-/// In the middle of a sentence.
+/// In the middle of a sentence or of a number.
 const UNFINISHED: Duration = Duration::from_millis(1400);
 
 /// A clause of fewer bytes than this is a single word.
@@ -44,7 +44,12 @@ enum Ending {
 static ENDINGS: Lexicon<Ending> = Lexicon::new(&[
     ("a|an|the|and|but|or|because|if|unless|although|however|my|your|our|their|than|between", Ending::Dangling),
     ("i|we|i'm|we're|i'll|we'll|i've|we've|it's|that's|there's|you're|so|either|only", Ending::Dangling),
+    ("(how|what) about|(does|would|will) that|(would|could|do|did) you|(can|could|may|shall) i", Ending::Dangling),
     ("at|for|to|of|with|from|under|on|about|until|by|is|are|be|have|got|do|need", Ending::Stranded),
+    (
+        "(thanks|thank you) for (holding|waiting)|sorry (to keep you waiting|about the wait|for the wait)|hi|hey|(hi|hey|hello) there",
+        Ending::Hesitation,
+    ),
     (
         "um|uh|er|erm|hmm|well|actually|unfortunately|let's see|let me see|えーと|えっと|ええと|あの|あのー",
         Ending::Hesitation,
@@ -60,6 +65,13 @@ static ENDINGS: Lexicon<Ending> = Lexicon::new(&[
     ),
 ]);
 
+/// Words that announce a read-back, which is not over until it has had its values.
+static RECAPS: Lexicon<()> = Lexicon::new(&[(
+    "(me|i'll) (read|repeat) (that|it|this|those)|reading (it|that) back|here's what|(just|so) to (check|confirm|recap)|\
+     to (summarize|summarise|recap|sum up)",
+    (),
+)]);
+
 /// The silence after which the last turn of `dialogue` is taken to be over.
 pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
     let Some(turn) = dialogue.turns().last() else { return LIKELY_OVER };
@@ -70,24 +82,55 @@ pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
     let (asked, marked) = (topics.are_plainly_asked(), turn.said.text.ends_with(['?', '？']));
     let we_asked = dialogue.agent_asked();
     let says = |act| clauses.iter().any(|(clause, _)| clause.act == act);
-    let is_alone = clauses.len() == 1 && last.values.is_empty();
+    let has_values = clauses.iter().any(|(clause, _)| !clause.values.is_empty());
+    let only = |acts: &[Act]| !has_values && clauses.iter().all(|(clause, _)| acts.contains(&clause.act));
+    let trails = turn.said.text.ends_with([',', '、']);
+    let is_brief = turn.said.text.split_whitespace().count() <= 2;
+    let recaps = RECAPS.find_all(Folded::new(&turn.said.text).as_str()).next().is_some();
+    match spelled::progress(dialogue) {
+        Some(Progress::Partial) => return UNFINISHED,
+        Some(Progress::Whole) => return ASKED,
+        None => {}
+    }
     match (ending(&turn.said.text), last.act) {
         (Some(Ending::Dangling), _) => UNFINISHED,
         (Some(Ending::Stranded), _) if !topics.are_asked() => UNFINISHED,
-        (Some(Ending::Hesitation), _) => OPENED,
-        (Some(Ending::Tag), _) if clauses.iter().any(|(clause, _)| !clause.values.is_empty()) => ASKED,
+        (Some(Ending::Hesitation), _) if !marked => OPENED,
+        (Some(Ending::Tag), _) if has_values => ASKED,
+        _ if !marked && is_partial_read_back(dialogue, recaps) => OPENED,
+        _ if !marked && recaps => LIKELY_OVER,
+        _ if only(&[Act::Apology]) => OPENED,
+        _ if trails && !last.values.is_empty() => OPENED,
+        _ if trails && !asked => LIKELY_OVER,
         // "Hello?", "Sorry?" and "What?" are often followed by the real question.
-        _ if last.text.len() < SHORT && last.asks.is_empty() && last.act != Act::ReadBack && asked => LIKELY_OVER,
+        _ if last.text.len() < SHORT && last.asks.is_empty() && !has_values && asked => LIKELY_OVER,
         (_, Act::ReadBack) if !marked && !last.values.is_empty() => LIKELY_OVER,
+        (_, Act::Repeat) if !marked => LIKELY_OVER,
         _ if asked => ASKED,
-        (_, Act::Apology) if is_alone => OPENED,
-        (_, Act::Yes) if is_alone && !we_asked && !last.text.contains(' ') => OPENED,
-        (_, Act::Offer | Act::Goodbye) => ANSWERED,
-        (_, Act::Promise | Act::Thanks) if says(Act::Commitment) => ANSWERED,
-        (_, Act::Other | Act::Yes) if says(Act::Offer) => ANSWERED,
-        _ if topics.are_asked() => ANSWERED,
+        // Nobody is waiting for the reply to "let me check", and the result often follows.
+        _ if says(Act::Wait) && only(&[Act::Wait, Act::Yes, Act::Thanks, Act::Other]) && !topics.are_asked() => OPENED,
+        _ if only(&[Act::Yes, Act::Thanks, Act::Apology]) && is_brief && !we_asked && !dialogue.is_done() => OPENED,
+        // A bare answer to our question. A "no" is nearly always explained.
+        _ if only(&[Act::Yes]) && we_asked && clauses.len() == 1 => ANSWERED,
+        (_, Act::Goodbye) => ASKED,
+        (_, Act::Promise | Act::Thanks) if says(Act::Commitment) => ASKED,
+        _ if topics.are_asked() => ASKED,
         _ => LIKELY_OVER,
     }
+}
+
+/// Whether the last turn is the start of a read-back: it has announced one, or lists only some of the terms that we gave.
+fn is_partial_read_back(dialogue: &Dialogue, announced: bool) -> bool {
+    let values = |turn: &Turn| turn.reading.clauses.iter().flat_map(|clause| &clause.values).count();
+    let ours = dialogue.agent_turns().map(values).max().unwrap_or_default();
+    dialogue.turns().last().is_some_and(|turn| {
+        let lists = turn.reading.clauses.last().is_some_and(|last| {
+            let checks = last.text.contains("you") || last.text.contains("just");
+            !last.values.is_empty() && !checks && !matches!(last.act, Act::Commitment | Act::Promise | Act::Refusal)
+        });
+        let repeats = lists && turn.reading.new_number.is_none() && !dialogue.agent_asked();
+        values(turn) < ours && (repeats || announced)
+    })
 }
 
 fn is_tail(clause: &Clause, topics: &Topics) -> bool {

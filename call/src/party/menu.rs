@@ -84,8 +84,10 @@ static OPENERS: Lexicon<bool> = Lexicon::new(&[
 ]);
 static STAY: Lexicon<()> =
     Lexicon::new(&[("(stay|remain|wait) on the line|(please|just|simply) hold|そのままお待ち", ())]);
-static SPOKEN: Lexicon<()> =
-    Lexicon::new(&[("say|would you like|tell (me|us)|describe|in a few words|sentences|how can i help|お話し|おっしゃって", ())]);
+static SPOKEN: Lexicon<()> = Lexicon::new(&[(
+    "say|would you like|tell (me|us)|describe|in a few words|sentences|how can i help|お話し|おっしゃって",
+    (),
+)]);
 
 /// The best choice at a menu that has said `text`, and whether it is so plain that the rest need not be heard.
 pub fn choose(text: &str, contract: &Contract) -> (Choice, bool) {
@@ -137,8 +139,10 @@ fn options(text: &str) -> Vec<(char, Range<usize>)> {
     // "Press 1 for hours, 2 for bookings", "Sales, 1. Parts, 2." and "1, sales. 2, parts."
     let bare = KEYS.find_all(text).filter(|(_, at)| {
         let (before, after) = (text[..at.start].trim_end(), text[at.end..].trim_start());
-        let is_listed = before.ends_with([',', '.']) || [" or", " and", " is"].iter().any(|word| before.ends_with(word));
-        let is_closed = after.is_empty() || after.starts_with([',', '.']) || after.starts_with("for ") || after.starts_with("to ");
+        let is_listed =
+            before.ends_with([',', '.']) || [" or", " and", " is"].iter().any(|word| before.ends_with(word));
+        let is_closed =
+            after.is_empty() || after.starts_with([',', '.']) || after.starts_with("for ") || after.starts_with("to ");
         is_listed && is_closed && !matches!(&text[at.clone()], "to" | "too" | "for" | "oh" | "won")
     });
     let mut keys: Vec<_> = pressed.chain(japanese).chain(bare).collect();

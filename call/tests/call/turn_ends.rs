@@ -15,10 +15,9 @@ fn reply_time(line: &str) -> u64 {
 }
 
 #[test]
-fn a_question_or_an_offer_is_answered_at_once() {
-    for line in ["How many people?", "What name is it under?", "and what day would that be", "I can do eight o'clock."]
-    {
-        assert!(reply_time(line) <= 260, "{line}: {} ms", reply_time(line));
+fn a_question_is_answered_at_once() {
+    for line in ["How many people?", "What name is it under?", "and what day would that be", "And your full name."] {
+        assert!(reply_time(line) <= 280, "{line}: {} ms", reply_time(line));
     }
 }
 
@@ -27,9 +26,9 @@ fn any_whole_remark_is_answered_within_the_budget() {
     for line in [
         "You're booked.",
         "Seven is fully booked.",
-        "One moment, please.",
         "Yes, we do.",
-        "So that's two people at seven.",
+        "I can do eight o'clock.",
+        "So that's two people on September twelfth at seven.",
     ] {
         assert!(reply_time(line) <= 620, "{line}: {} ms", reply_time(line));
     }
@@ -40,6 +39,8 @@ fn words_that_promise_more_hold_the_turn_open() {
     for (start, pause, rest) in [
         ("I'm sorry,", 800, "we only have eight o'clock."),
         ("Seven is fully booked, but", 1200, "I can do eight."),
+        ("Sure thing.", 800, "How about eight?"),
+        ("That makes two people.", 800, "How about eight?"),
         ("Well.", 800, "How about eight?"),
         ("Seven is fully booked.", 450, "But I can do eight."),
         ("We have a table at", 1200, "eight."),
@@ -52,6 +53,48 @@ fn words_that_promise_more_hold_the_turn_open() {
         assert_eq!(phone.starts.len(), before, "cut in after {start:?}");
         assert_eq!(phone.listen(), "Yes, that works. 8 PM, please.", "{start} {rest}");
     }
+}
+
+#[test]
+fn a_phone_number_read_in_groups_is_one_turn_that_ends_with_its_last_digit() {
+    let contract = "{goal: enquiry, language: en, require: {phone: true}, permissions: {ask: true}}";
+    for (groups, number) in [
+        (&["It's oh seven seven,", "double oh.", "nine zero zero", "one two three."][..], "07700900123"),
+        (&["202.", "555", "0143."], "2025550143"),
+    ] {
+        let mut phone = Phone::asked(contract);
+        let (before, mut ended) = (phone.starts.len(), 0);
+        for group in groups {
+            phone.wait(if ended == 0 { 0 } else { 1140 });
+            ended = phone.say(group);
+        }
+        assert_eq!(phone.starts.len(), before, "cut in on {groups:?}");
+        phone.listen();
+        assert!(phone.starts[before] - ended <= 300);
+        let record = phone.hang_up();
+        assert_eq!((record.metrics.callee_turns, &record.result.fields["phone"]), (2, &serde_json::json!(number)));
+    }
+}
+
+#[test]
+fn a_reference_of_unknown_length_is_not_cut_at_a_pause() {
+    let mut phone = crate::second_reading::asked_for_reference();
+    for group in ["It's B as in bravo,", "four one.", "Nine six."] {
+        phone.say(group);
+        phone.wait(1140);
+    }
+    assert_eq!(phone.record().result.fields["reference"], serde_json::json!("B4196"));
+}
+
+#[test]
+fn a_yes_of_150_ms_is_an_answer() {
+    let mut phone = Phone::asked(BOOKING);
+    phone.turn("Okay.");
+    let before = phone.starts.len();
+    phone.sound("Yes.", 150);
+    let ended = phone.now - 60;
+    assert!(phone.record().result.complete);
+    assert!(phone.starts[before] - ended <= 500);
 }
 
 #[test]

@@ -146,7 +146,7 @@ impl Session {
             Command::CancelRecognition(job) => self.recognitions.cancel(job),
             Command::Prepare(text) => self.speaker.prepare(text),
             Command::Say(line, speech) => self.speaker.say(line, speech),
-            Command::Resume(line, speech, _) => self.speaker.say(line, speech),
+            Command::Resume(line, speech, from) => self.speaker.say_from(line, speech, from),
             Command::Digits(keys) => self.leg.send(LegCommand::Digits(&keys)).await,
             Command::Transfer(to) => self.leg.send(LegCommand::Transfer(&to)).await,
             Command::Flush => {
