@@ -1,0 +1,1 @@
+//! Replays recorded calls at an Earwitness server as a carrier would.
