@@ -1,7 +1,8 @@
 //! Speech recognisers and voices for Earwitness.
 //!
 //! A [`Recogniser`] or a [`Voice`] takes a request and returns a [`Job`] at once. The embedded engines,
-//! [`Moonshine`] and [`Piper`], run their jobs on one shared [`Pool`] and get their files from a [`ModelStore`].
+//! [`Moonshine`], [`Whisper`] and [`Piper`], run their jobs on one shared [`Pool`] and get their files from a
+//! [`ModelStore`].
 //!
 //! ```no_run
 //! use earwitness_engines::{ModelStore, Moonshine, MoonshineSize, Piper, Pool, Priority, Recogniser, Voice};
@@ -25,6 +26,9 @@ mod models;
 mod moonshine;
 mod piper;
 mod pool;
+mod recognition;
+mod transformer;
+mod whisper;
 
 pub use engine::{EngineError, Expect, Recogniser, Transcript, Voice};
 pub use english::spoken_form;
@@ -33,8 +37,4 @@ pub use models::{ModelError, ModelFile, ModelStore};
 pub use moonshine::{Moonshine, MoonshineSize};
 pub use piper::Piper;
 pub use pool::{Pool, PoolLoad, Worker};
-
-/// The recogniser that checks the numbers which the first one heard.
-pub async fn second_recogniser(store: &ModelStore, pool: &Pool) -> Result<std::sync::Arc<dyn Recogniser>, ModelError> {
-    Ok(std::sync::Arc::new(Moonshine::load(store, MoonshineSize::Tiny, pool).await?))
-}
+pub use whisper::{Whisper, second_recogniser};

@@ -2,7 +2,7 @@
 
 mod lexicon;
 mod normalise;
-mod numbers;
+pub(crate) mod numbers;
 mod phonemes;
 
 pub use normalise::spoken_form;

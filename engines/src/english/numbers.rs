@@ -14,7 +14,7 @@ const SCALES: [(u64, &str); 5] = [
     (100, "hundred"),
 ];
 
-pub(super) fn cardinal(number: u64) -> String {
+pub(crate) fn cardinal(number: u64) -> String {
     let (head, rest) = match SCALES.iter().find(|(size, _)| number >= *size) {
         Some((size, name)) => (format!("{} {name}", cardinal(number / size)), number % size),
         None if number < 20 => (SMALL[number as usize].to_owned(), 0),
@@ -23,7 +23,7 @@ pub(super) fn cardinal(number: u64) -> String {
     if rest == 0 { head } else { format!("{head} {}", cardinal(rest)) }
 }
 
-pub(super) fn ordinal(number: u64) -> String {
+pub(crate) fn ordinal(number: u64) -> String {
     const ENDINGS: [(&str, &str); 7] = [
         ("one", "first"),
         ("two", "second"),

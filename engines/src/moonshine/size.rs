@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::recognition::export;
 use crate::{ModelError, ModelFile};
 
 const TOKENIZER_SHA256: &str = "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f";
@@ -39,17 +40,7 @@ impl MoonshineSize {
                 "eed87831c3a6103534aae7d47a5d485025c659a1323901513961c39fe8a1a367",
             ),
         };
-        let files = [
-            ("onnx/encoder_model_quantized.onnx", encoder),
-            ("onnx/decoder_model_merged_quantized.onnx", decoder),
-            ("tokenizer.json", TOKENIZER_SHA256),
-        ];
-        files.map(|(path, sha256)| ModelFile {
-            repository: format!("onnx-community/{}-ONNX", self.name()),
-            revision: revision.to_owned(),
-            path: path.to_owned(),
-            sha256: Some(sha256.to_owned()),
-        })
+        export(&format!("onnx-community/{}-ONNX", self.name()), revision, [encoder, decoder, TOKENIZER_SHA256])
     }
 }
 

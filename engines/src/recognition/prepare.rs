@@ -1,4 +1,4 @@
-//! Shapes telephone audio into what Moonshine hears best.
+//! Shapes telephone audio into what the recognisers hear best.
 //!
 //! Given a lone word with no silence around it, Moonshine garbles it; given much more silence than speech, it
 //! returns nothing. So the sound is cut out with a margin and set in a little silence of known length.

@@ -9,7 +9,7 @@ use super::weights::Quantised;
 
 type Gemm = GemmExecutor<u8, i8, i32>;
 
-pub(super) struct Linear {
+pub(crate) struct Linear {
     packed: PackedBMatrix<i8>,
     scale: f32,
     bias: Vec<f32>,

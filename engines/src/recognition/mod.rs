@@ -1,0 +1,163 @@
+//! How an embedded recogniser turns audio into text, whichever family its model is of.
+
+mod beam;
+mod expectation;
+mod figures;
+mod greedy;
+mod prepare;
+mod tree;
+mod vocabulary;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use earwitness_media_core::Audio;
+
+use crate::models::off_runtime;
+use crate::transformer::{Decoder, Encoded, Token};
+use crate::{EngineError, Expect, Job, ModelError, ModelFile, ModelStore, Pool, Priority, Transcript, Worker};
+use prepare::RATE;
+pub(crate) use tree::Opening;
+use tree::Tree;
+pub(crate) use vocabulary::Vocabulary;
+
+pub(crate) const MAX_AUDIO: Duration = Duration::from_secs(30);
+/// More of a draft than this cannot be speech that fits the length limit.
+const DRAFT_CHARACTERS: usize = 1_000;
+/// The most tokens of a draft that are fed with the opening.
+const FIRST_GUESSES: usize = 24;
+/// Quick speech takes about six tokens a second. Text that passes this rate is looping.
+const TOKENS_PER_SECOND: usize = 10;
+const SPARE_TOKENS: usize = 8;
+/// Clicks and clatter come out as "Yeah." with up to 0.36, while 99% of rightly heard short answers score over this.
+const WILD_GUESS: f32 = 0.4;
+/// The most confidence in a number that could not be weighed against its rivals.
+const UNWEIGHED: f32 = 0.3;
+
+/// What sets a family of models apart.
+pub(crate) trait Family: Send + Sync + Sized + 'static {
+    /// The lead that a number needs over its nearest rival, as a log of the odds.
+    const MARGIN: f32;
+
+    /// Reads the files that [`export`] names.
+    fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String>;
+
+    /// `samples` are at 16 kHz.
+    fn encode(&self, samples: Vec<f32>, worker: &Worker) -> Result<Encoded, EngineError>;
+
+    fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening;
+}
+
+/// The encoder, the decoder and the tokenizer of an 8-bit export, given the SHA-256 of each.
+pub(crate) fn export(repository: &str, revision: &str, [encoder, decoder, tokenizer]: [&str; 3]) -> [ModelFile; 3] {
+    let files = [
+        ("onnx/encoder_model_quantized.onnx", encoder),
+        ("onnx/decoder_model_merged_quantized.onnx", decoder),
+        ("tokenizer.json", tokenizer),
+    ];
+    files.map(|(path, sha256)| ModelFile {
+        repository: repository.to_owned(),
+        revision: revision.to_owned(),
+        path: path.to_owned(),
+        sha256: Some(sha256.to_owned()),
+    })
+}
+
+/// A loaded model.
+pub(crate) struct Network<F> {
+    family: F,
+    decoder: Decoder,
+    vocabulary: Vocabulary,
+}
+
+/// What a search found.
+#[derive(Default)]
+struct Hypothesis {
+    text: String,
+    /// The geometric mean of the chance of each step.
+    fluency: f32,
+    /// The most confidence that the search allows.
+    ceiling: f32,
+}
+
+impl<F: Family> Network<F> {
+    /// Loads the model, downloading it if need be, and warms it up on `pool`.
+    pub async fn load(
+        name: &str,
+        [encoder, decoder, tokenizer]: [ModelFile; 3],
+        store: &ModelStore,
+        pool: &Pool,
+    ) -> Result<Arc<Self>, ModelError> {
+        let (encoder, decoder) = (store.read(&encoder).await?, store.read(&decoder).await?);
+        let tokenizer = store.read(&tokenizer).await?;
+        let parts = off_runtime(move || F::parse(encoder, &decoder, &tokenizer)).await;
+        let (family, decoder, vocabulary) = parts.map_err(|cause| ModelError::unusable(name, cause))?;
+        let network = Arc::new(Self { family, decoder, vocabulary });
+
+        let hum = (0..16_000).map(|at| (at as f32 * 0.1).sin() * (at as f32 * 0.001).sin()).collect();
+        let warm_up = network.recognise(pool, Audio::new(RATE, hum), Expect::Words, None, Priority::Live);
+        warm_up.await.map_err(|cause| ModelError::unusable(name, cause))?;
+        Ok(network)
+    }
+
+    pub fn recognise(
+        self: &Arc<Self>,
+        pool: &Pool,
+        audio: Audio,
+        expect: Expect,
+        draft: Option<&str>,
+        priority: Priority,
+    ) -> Job<Transcript> {
+        if audio.duration() > MAX_AUDIO {
+            return Job::ready(Err(EngineError::AudioTooLong { length: audio.duration(), limit: MAX_AUDIO }));
+        }
+        let network = self.clone();
+        let draft: String = draft.unwrap_or_default().chars().take(DRAFT_CHARACTERS).collect();
+        pool.submit(priority, move |worker| network.transcribe(&audio, expect, &draft, worker).map(ControlFlow::Break))
+    }
+
+    fn transcribe(
+        &self,
+        audio: &Audio,
+        expect: Expect,
+        draft: &str,
+        worker: &Worker,
+    ) -> Result<Transcript, EngineError> {
+        let draft = self.vocabulary.tokens(draft);
+        for samples in prepare::inputs(audio).take_while(|_| !worker.is_cancelled()) {
+            let Hypothesis { text, fluency, ceiling } = self.decode(samples, expect, &draft, worker)?;
+            if fluency >= WILD_GUESS && is_speech(&text) {
+                return Ok(Transcript { text, confidence: fluency.min(ceiling) });
+            }
+        }
+        Ok(Transcript::default())
+    }
+
+    fn decode(
+        &self,
+        samples: Vec<f32>,
+        expect: Expect,
+        draft: &[Token],
+        worker: &Worker,
+    ) -> Result<Hypothesis, EngineError> {
+        let limit = SPARE_TOKENS + samples.len() * TOKENS_PER_SECOND / RATE.hz() as usize;
+        let decoding = self.decoder.start(&self.family.encode(samples, worker)?);
+        let opening = F::opening(&self.vocabulary, expect);
+        let mut tree = Tree::new(decoding, &self.vocabulary, &opening, &draft[..draft.len().min(FIRST_GUESSES)]);
+        if expect == Expect::Words {
+            return Ok(greedy::search(&mut tree, draft, limit, worker));
+        }
+        Ok(match beam::search(&mut tree, expect, F::MARGIN, limit, worker) {
+            // Moonshine often takes bare digits for no speech, but makes no string of them out of noise.
+            Some(found) if !tree.seems_silent() || expectation::strings(&found.text, expect).next().is_some() => found,
+            _ => Hypothesis { ceiling: UNWEIGHED, ..greedy::search(&mut tree, draft, limit, worker) },
+        })
+    }
+}
+
+/// The models write noise as a lone "You", and music between notes.
+fn is_speech(text: &str) -> bool {
+    let words = text.trim_matches(|symbol: char| !symbol.is_alphanumeric());
+    !words.is_empty() && !words.eq_ignore_ascii_case("you") && !text.starts_with('♪')
+}

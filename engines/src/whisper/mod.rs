@@ -1,0 +1,111 @@
+//! Whisper, the embedded recogniser that checks numbers. It shares no weights or front end with Moonshine.
+
+mod encoder;
+mod mel;
+
+use std::sync::Arc;
+
+use earwitness_media_core::Audio;
+
+use crate::recognition::{Family, Network, Opening, Vocabulary, export};
+use crate::transformer::{Activation, Decoder, Encoded, Layout, Positions, Token, Weights};
+use crate::{EngineError, Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript, Worker};
+use encoder::Encoder;
+
+const NAME: &str = "whisper-base";
+const REVISION: &str = "27a07b4b52b3a4c5886134bb4320e93e1a4bbc7c";
+const SHA256: [&str; 3] = [
+    "5862993336bf33acd23736071aae2b32261d3b1b2f37780194460d4ef974dd46",
+    "fa3ef9902734ce5ae6f9ef2bdb2ba9a6c4b5785b09f4f420ce036573dc9d090b",
+    "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
+];
+
+const END: Token = 50_257;
+const EARLIER_TEXT: Token = 50_361;
+const NO_SPEECH: Token = 50_362;
+/// Start, English, transcribe, with no timestamps.
+const TASK: [Token; 4] = [50_258, 50_259, 50_359, 50_363];
+/// Whisper learned from captions, which use these for what is not speech.
+const CAPTION_MARKS: &[u8] = b"\"#()*<=>[\\]^_`{|}~\n";
+/// 140 ms more silence before the speech, without which a first digit is often skipped.
+const LEAD: usize = 2_240;
+
+const LAYOUT: Layout = Layout {
+    heads: 8,
+    text: ["self_attn_layer_norm", "self_attn", "out_proj"],
+    audio: ["encoder_attn_layer_norm", "encoder_attn", "out_proj"],
+    feed_forward: ["final_layer_norm", "fc1", "fc2"],
+    activation: Activation::Gelu,
+    last_norm: "layer_norm",
+};
+
+/// English speech recognition in process, by `whisper-base`. Clones share the model.
+#[derive(Clone)]
+pub struct Whisper {
+    network: Arc<Network<Encoder>>,
+    pool: Pool,
+}
+
+impl Whisper {
+    /// Loads the model, downloading it if need be, and warms it up on `pool`.
+    pub async fn load(store: &ModelStore, pool: &Pool) -> Result<Self, ModelError> {
+        let files = export(&format!("onnx-community/{NAME}"), REVISION, SHA256);
+        Ok(Self { network: Network::load(NAME, files, store, pool).await?, pool: pool.clone() })
+    }
+}
+
+/// The recogniser that checks the numbers which the first one heard.
+pub async fn second_recogniser(store: &ModelStore, pool: &Pool) -> Result<Arc<dyn Recogniser>, ModelError> {
+    Ok(Arc::new(Whisper::load(store, pool).await?))
+}
+
+impl Recogniser for Whisper {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn recognise(&self, audio: Audio, draft: Option<&str>, priority: Priority) -> Job<Transcript> {
+        self.recognise_as(audio, Expect::Words, draft, priority)
+    }
+
+    fn recognise_as(&self, audio: Audio, expect: Expect, draft: Option<&str>, priority: Priority) -> Job<Transcript> {
+        self.network.recognise(&self.pool, audio, expect, draft, priority)
+    }
+}
+
+impl Family for Encoder {
+    const MARGIN: f32 = 1.0;
+
+    fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
+        let weights = Weights::parse(decoder)?;
+        let positions = Positions::Learned(weights.floats("embed_positions.weight")?);
+        let vocabulary = Vocabulary::parse(tokenizer, END, speller())?;
+        Ok((Self::new(&Weights::parse(&encoder)?)?, Decoder::new(&weights, &LAYOUT, positions)?, vocabulary))
+    }
+
+    fn encode(&self, samples: Vec<f32>, _: &Worker) -> Result<Encoded, EngineError> {
+        Ok(self.run(&[&[0.0; LEAD][..], &samples].concat()))
+    }
+
+    /// Whisper goes on in the manner of the text before, so it is shown some of the expected kind.
+    fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening {
+        let manner = match expect {
+            Expect::Words | Expect::Amount => "",
+            Expect::Digits => "Zero, seven, two, two, nine. Three, eight, one, five, six, four.",
+            Expect::Code => "Zero, seven, two, two, nine. K, three, eight, R, one, five, six, four.",
+        };
+        let mut tokens = vocabulary.tokens(manner);
+        tokens.splice(..0, tokens.first().map(|_| EARLIER_TEXT));
+        Opening { no_speech: (tokens.len(), NO_SPEECH), tokens: [&tokens[..], &TASK].concat() }
+    }
+}
+
+/// The tokenizer writes each byte that prints as itself, and the others in order as the characters from 256 on.
+fn speller() -> impl Fn(Token, &str) -> Vec<u8> {
+    let hidden: Vec<u8> = (0..=u8::MAX).filter(|byte| matches!(byte, 0..=32 | 127..=160 | 173)).collect();
+    move |_, piece| {
+        let byte = |symbol: char| u8::try_from(symbol).ok().or_else(|| hidden.get(symbol as usize - 256).copied());
+        let bytes = piece.chars().map(|symbol| byte(symbol).filter(|byte| !CAPTION_MARKS.contains(byte)));
+        bytes.collect::<Option<_>>().unwrap_or_default()
+    }
+}
