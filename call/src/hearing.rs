@@ -33,6 +33,8 @@ enum Words {
 struct Span {
     from: Moment,
     to: MediaTime,
+    /// What the first recogniser was told to expect.
+    expect: Option<Kind>,
     words: Words,
     second: Option<Words>,
 }
@@ -114,12 +116,12 @@ impl Hearing {
         let (ear, expect, draft) = (Ear::First, self.expect, self.draft.clone());
         out.send(Command::Recognise { job, ear, expect, from: from.media, to, draft });
         let words = Words::Pending { job, until: now.clock + RECOGNITION_LIMIT };
-        self.spans.push(Span { from, to, words, second: None });
+        self.spans.push(Span { from, to, expect, words, second: None });
         self.state = State::Paused { since: now.back_to(to) };
     }
 
     /// Has the second recogniser read the spans that may hold a number. True while any reading is still out.
-    pub fn read_again(&mut self, kind: Kind, until: CallTime, out: &mut Outbox) -> bool {
+    pub fn read_again(&mut self, now: Moment, kind: Kind, until: CallTime, out: &mut Outbox) -> bool {
         let last = self.spans.len().saturating_sub(1);
         for (index, span) in self.spans.iter_mut().enumerate().filter(|(_, span)| span.second.is_none()) {
             let Some(first) =
@@ -128,9 +130,15 @@ impl Hearing {
                 continue;
             };
             let (job, draft) = (JobId(out.next_id()), Some(first.text.clone()));
-            let (ear, expect) = (Ear::Second, Some(kind));
-            out.send(Command::Recognise { job, ear, expect, from: span.from.media, to: span.to, draft });
+            let (from, to, expect) = (span.from.media, span.to, Some(kind));
+            out.send(Command::Recognise { job, ear: Ear::Second, expect, from, to, draft: draft.clone() });
             span.second = Some(Words::Pending { job, until });
+            // A code that nobody asked for was first decoded as words, which gets many of them wrong.
+            if kind.is_code() && span.expect.is_none() {
+                let job = JobId(out.next_id());
+                out.send(Command::Recognise { job, ear: Ear::First, expect, from, to, draft });
+                (span.expect, span.words) = (expect, Words::Pending { job, until: now.clock + RECOGNITION_LIMIT });
+            }
         }
         self.spans.iter().flat_map(|span| &span.second).any(|second| second.pending().is_some())
     }

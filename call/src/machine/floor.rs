@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Call;
-use super::far_end::Step;
+use super::machines::Step;
 use crate::HOLD_LIMIT;
 use crate::agent::{Cue, Part, Then};
 use crate::dialogue::Dialogue;

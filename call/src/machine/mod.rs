@@ -1,8 +1,10 @@
-//! The call: its inputs, its deadlines and its ending. Turn-taking is in [`turns`] and [`floor`].
+//! The call: its inputs, its deadlines and its ending. Each other module here adds one side of its behaviour.
 
 mod far_end;
 mod floor;
 mod keypad;
+mod machines;
+mod sounds;
 mod turns;
 
 use std::collections::VecDeque;
@@ -275,7 +277,7 @@ impl Call {
         if let Some(said) = last_words {
             match self.voice(&said, self.hearing.as_ref().is_some_and(|hearing| hearing.in_backdrop)) {
                 Voice::Machine(party) => self.hear_machine(now, said, party),
-                _ if self.awaits_second(&self.with_turn(&said), now.clock + RECOGNITION_LIMIT) => return,
+                _ if self.awaits_second(now, &self.with_turn(&said), now.clock + RECOGNITION_LIMIT) => return,
                 _ => {
                     self.missed.answered();
                     self.hear_person(now, &said, false);

@@ -131,7 +131,7 @@ impl Call {
         // In a long wait the number is likely to go on, so the second recogniser starts only near its end.
         if self.number_to_check(&dialogue).is_some()
             && (!self.is_due(now, due - SECOND_READING)
-                || self.awaits_second(&dialogue, due.max(now.clock + SECOND_READING)))
+                || self.awaits_second(now, &dialogue, due.max(now.clock + SECOND_READING)))
         {
             return;
         }
@@ -164,9 +164,9 @@ impl Call {
     }
 
     /// Sets the second recogniser going on the last turn of `dialogue` if it needs one, and says whether it is still out.
-    pub(super) fn awaits_second(&mut self, dialogue: &Dialogue, until: CallTime) -> bool {
+    pub(super) fn awaits_second(&mut self, now: Moment, dialogue: &Dialogue, until: CallTime) -> bool {
         let (kind, hearing) = (self.number_to_check(dialogue), self.hearing.as_mut());
-        kind.zip(hearing).is_some_and(|(kind, hearing)| hearing.read_again(kind, until, &mut self.out))
+        kind.zip(hearing).is_some_and(|(kind, hearing)| hearing.read_again(now, kind, until, &mut self.out))
     }
 
     /// The agent's reply, unless the callee has said something that the call answers itself.

@@ -70,22 +70,23 @@ pub(super) static CUES: Lexicon<(Cue, i32)> = Lexicon::new(&[
     ("(an|their|his|her) assistant|digital receptionist|filter (their|his|her) calls|identify yourself|(approved|allowed|contact) list|block (automated|unwanted|spam)|this person", (Screener, 4)),
     ("(google|bixby|samsung) [virtual] (assistant|text call)|assistant (for|to|answering|recording)|text call|voice (to|into) text|transcribed|transcript", (Screener, 3)),
     ("see if (this person|they|he|she|the person)|if (this person|they|he|she) (is|are) available|try to connect you|(unknown|unrecognized|unrecognised|unidentified) (callers|numbers|number)", (Screener, 3)),
-    ("(reason for|purpose of) (calling|your call|the call)|why you('re| are) calling|spam|robocall|robocalls|telemarketer|telemarketers|solicitors|person you('re| are) calling", (Screener, 1)),
+    ("(reason for|purpose of) (calling|your call|the call)|why you('re| are) calling|spam|robocall|robocalls|telemarketer|telemarketers|solicitors", (Screener, 1)),
+    ("person you('re| are) calling", (Recorded, 3)),
     ("スクリーニング|お名前と(発信|お電話の|通話の)|迷惑電話|テキスト(に変換|通話)|文字に変換|アシスタント", (Screener, 4)),
     ("お名前とご用件", (Screener, 2)),
 
-    ("(press|dial|select|enter|push|hit) (one|two|three|four|five|six|seven|eight|nine|zero|star|pound|hash|any key|option|0|1|2|3|4|5|6|7|8|9|the (star|pound|hash|number))", (Menu, 4)),
-    ("(menu|options) (has|have) [recently] changed|following (options|menu)|main menu|listen carefully|party's extension|(enter|dial|know) (the|your) extension|(enter|key in) your|followed by [the] (pound|hash|star)|(pound|hash) (sign|key)|(choose|select) from|(automated|auto) attendant|your keypad|touch tone", (Menu, 4)),
+    ("(press|dial|select|enter|push|hit) (one|two|three|four|five|six|seven|eight|nine|zero|star|pound|hash|any key|option|0|1|2|3|4|5|6|7|8|9|*|#|the (star|pound|hash|number))", (Menu, 4)),
+    ("(menu|options) (has|have) [recently] changed|following (options|menu)|main menu|listen carefully|party's extension|(enter|dial|know) (the|your) extension|(enter|key in) your|followed by [the] (pound|hash|star)|(pound|hash) (sign|key)|(choose|select) from|(automated|auto) attendant|your keypad|touch tone|touchtone", (Menu, 4)),
     ("you can say|(please|just|or|simply|for example|for example,) say|say (things|something) like|in a few words|briefly (tell|describe|state|say)|(virtual|automated|digital) (assistant|agent|host|concierge|receptionist)|(full|complete) sentences", (Menu, 4)),
     ("say|options|option", (Menu, 2)),
-    ("(invalid|not a valid) (option|selection|entry)|(did not|didn't) (receive|recognize) (your|a|any|that) (selection|response|entry|input)", (Menu, 4)),
+    ("(invalid|not a valid) (option|selection|entry|extension|password|number)|(did not|didn't) (receive|recognize|understand) (your|a|any|that) (selection|response|entry|input)", (Menu, 4)),
     ("を押して|を押し|をおして|をプッシュ|番号を(入力|お選び|選択)|音声(案内|ガイダンス)|ガイダンス|のようにお話し|中からお話し|とお話し", (Menu, 4)),
 
     ("your call is [very] important|(next|first) available|in the order|(in|position in|place in) [the|our] (queue|line)|(estimated|expected|current) (wait|hold) time|call (volume|volumes)|volume of calls", (Queue, 4)),
     ("all [of] (our|the) (agents|lines|operators|representatives|staff|hosts|team|associates|advisors|advisers|team members|receptionists)|(assisting|helping|serving|with) other (customers|callers|guests|patients)", (Queue, 3)),
     ("(call|calls) (may|will|might|are|is|is being) [be] (monitored|recorded)|(quality|training) [and training|assurance] purposes|quality assurance", (Queue, 3)),
     ("continue to hold|call will be answered|(you are|you're) [currently] (caller|number|next in)|while (we|your call is) [being] (connect|connected|transfer|transferred)|call is being (transferred|connected)", (Queue, 4)),
-    ("continuing to hold|(wait|hold) times|longer than (usual|normal|expected)|while you (hold|wait)|time is valuable|conversation (will|may) be (recorded|monitored)|(try|trying) that extension|did you know|\
+    ("continuing to hold|(wait|hold) times|longer than (usual|normal|expected)|while you (hold|wait)|time is valuable|conversation (will|may) be (recorded|monitored)|(try|trying) that extension|while i (try|attempt)|callers waiting|did you know|\
       お待たせしております|呼び出しております|まもなく|応答いたします", (Queue, 3)),
     ("connecting you|we'll be with you|on hold", (Queue, 2)),
     ("(caller|callers|call|calls|people) ahead of you|enjoy (the|this|some) music|while (we|your party|your call)|as soon as (one|someone|a|an|they)|(an|a|the next) (adviser|advisor|agent|operator|representative|associate|team member) will|why not (try|visit|join)", (Queue, 3)),
