@@ -17,8 +17,41 @@ use super::RehearsalError;
 
 /// The callee takes the agent's turn to be over after this much quiet.
 const TURN_GAP: Duration = Duration::from_millis(600);
+const FRAME: Duration = G711::RATE.duration_of(FRAME_BYTES);
 /// A frame is audible above this RMS level, about -44 dBFS. Reply times run between such frames.
 const AUDIBLE: f32 = 200.0 / 32_768.0;
+
+/// The callee's end of a line, which carries 20 ms of mu-law each way at a time.
+pub trait Telephone: Send {
+    /// Takes 20 ms: says `said`, and gives what was heard meanwhile. None once the agent has hung up.
+    fn tick(
+        &mut self,
+        said: &[u8; FRAME_BYTES],
+    ) -> impl Future<Output = Result<Option<[u8; FRAME_BYTES]>, RehearsalError>> + Send;
+
+    /// Presses a key.
+    fn press(&mut self, key: char) -> impl Future<Output = Result<(), RehearsalError>> + Send;
+
+    /// Ends the call.
+    fn hang_up(self) -> impl Future<Output = Result<(), RehearsalError>> + Send;
+}
+
+impl Telephone for StandInCall {
+    async fn tick(&mut self, said: &[u8; FRAME_BYTES]) -> Result<Option<[u8; FRAME_BYTES]>, RehearsalError> {
+        match Self::tick(self, said).await {
+            Err(StandInError::HungUp { .. }) => Ok(None),
+            heard => Ok(Some(heard?)),
+        }
+    }
+
+    async fn press(&mut self, key: char) -> Result<(), RehearsalError> {
+        Ok(self.dtmf(key).await?)
+    }
+
+    async fn hang_up(self) -> Result<(), RehearsalError> {
+        Ok(self.stop().await?)
+    }
+}
 
 /// What the callee is doing.
 enum State {
@@ -29,7 +62,8 @@ enum State {
     Away { until: MediaTime },
 }
 
-pub(super) struct FarEnd {
+/// A simulated callee that listens and speaks in real audio.
+pub struct FarEnd {
     callee: Callee,
     line: BadLine,
     recogniser: Arc<dyn Recogniser>,
@@ -40,6 +74,7 @@ pub(super) struct FarEnd {
 }
 
 impl FarEnd {
+    /// A callee behind `line`, who hears with `recogniser` and speaks with `voice`.
     pub fn new(callee: Callee, line: BadLine, recogniser: Arc<dyn Recogniser>, voice: Arc<dyn Voice>) -> Self {
         Self { callee, line, recogniser, voice, listener: Listener::new(G711::RATE), unheard: None }
     }
@@ -47,7 +82,7 @@ impl FarEnd {
     /// Talks until either side hangs up, adding each reply's time to `reply_times`.
     pub async fn talk(
         mut self,
-        mut call: StandInCall,
+        mut call: impl Telephone,
         reply_times: &watch::Sender<Vec<Duration>>,
     ) -> Result<Truth, RehearsalError> {
         let (greeting, started) = (self.callee.greeting(), Instant::now());
@@ -58,21 +93,20 @@ impl FarEnd {
             if let State::Speaking(samples, _) = &mut current {
                 frame.iter_mut().for_each(|sample| *sample = samples.pop_front().unwrap_or_default());
             }
-            let began = call.position();
+            let began = self.listener.position();
             if let Delivery::Late(late) = self.line.pass(&mut frame, &heard)
                 && !late.is_zero()
             {
-                sleep_until(started + began.since_start() + G711::RATE.duration_of(FRAME_BYTES) + late).await;
+                sleep_until(started + began.since_start() + FRAME + late).await;
             }
-            match call.tick(&frame.map(|sample| G711::MuLaw.encode_sample(sample))).await {
-                Ok(bytes) => G711::MuLaw.decode_into(&bytes, &mut heard),
-                Err(StandInError::HungUp { .. }) => return self.hear_last_words().await,
-                Err(error) => return Err(error.into()),
+            match call.tick(&frame.map(|sample| G711::MuLaw.encode_sample(sample))).await? {
+                Some(bytes) => G711::MuLaw.decode_into(&bytes, &mut heard),
+                None => return self.hear_last_words().await,
             }
             if let State::Speaking(rest, _) = &current {
                 // A reply that cuts in is a fault, not a fast reply.
                 cut_in |= is_audible(&heard);
-                turn_ended = (rest.is_empty() && !std::mem::take(&mut cut_in)).then(|| call.position());
+                turn_ended = (rest.is_empty() && !std::mem::take(&mut cut_in)).then(|| began + FRAME);
             } else if let Some(ended) = turn_ended.take_if(|_| is_audible(&heard)) {
                 reply_times.send_modify(|times| times.push(began - ended));
             }
@@ -84,7 +118,7 @@ impl FarEnd {
             });
             state = self.advance(current)?;
         }
-        call.stop().await?;
+        call.hang_up().await?;
         Ok(self.callee.truth())
     }
 
