@@ -3,6 +3,7 @@
 use axum::Router;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
+use url::Url;
 
 use crate::{Dial, Dialling};
 
@@ -16,6 +17,11 @@ pub trait Carrier: Send + Sync + 'static {
 
     /// Its webhooks and streams. Each checks the carrier's own credential.
     fn routes(&self) -> Router;
+
+    /// Where the carrier must send word of incoming calls. It may hold a secret.
+    fn webhook(&self) -> Option<Url> {
+        None
+    }
 
     /// The number that calls come from, unless a [`Dial`] names another.
     fn caller_id(&self) -> Option<&str>;
@@ -44,6 +50,11 @@ pub trait Carrier: Send + Sync + 'static {
 
     /// Tries the credentials with a request that changes nothing and costs nothing.
     fn check(&self) -> Reply<'_, ()>;
+
+    /// Waits a moment for hang-ups that are on their way to the carrier. Call it before the process exits.
+    fn settle(&self) -> BoxFuture<'_, ()> {
+        ready(()).boxed()
+    }
 }
 
 pub(crate) fn unsupported<'a, T: Send + 'a>(what: &'static str) -> Reply<'a, T> {

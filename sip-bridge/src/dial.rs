@@ -15,9 +15,10 @@ pub struct Dial {
     pub to: String,
     /// The caller id, if not the carrier's [own](crate::Carrier::caller_id).
     pub from: Option<String>,
-    /// How long to let it ring.
+    /// How long to let it ring. Carriers allow 5 seconds to 10 minutes.
     pub ring_timeout: Duration,
-    /// When the carrier should cut the answered call, in case we are no longer there to.
+    /// When the carrier should cut the answered call, in case we are no longer there to. Carriers allow
+    /// 30 seconds to 4 hours.
     pub time_limit: Option<Duration>,
     /// Asks for [`LegEvent::AnsweredBy`](crate::LegEvent::AnsweredBy), where the carrier has it. Carriers charge
     /// for it.

@@ -20,6 +20,12 @@ pub enum Fault {
     /// The signature names a shared key or an algorithm that we do not have.
     #[error("the request is signed with a shared key or algorithm that is not configured")]
     UnknownSigningKey,
+    /// The carrier signs nothing, and the secret in the webhook's path is not ours.
+    #[error("wrong secret in the path: give the carrier the webhook that `earwitness doctor` shows")]
+    WrongSecret,
+    /// The signature is right, but its time is too far from ours.
+    #[error("the signature is too old: check this machine's clock")]
+    StaleSignature,
     /// The request is for another account than the configured one.
     #[error("the request is for another account")]
     WrongAccount,
@@ -38,6 +44,12 @@ pub enum Fault {
     /// A webhook was answered, but its stream did not come in time.
     #[error("no stream followed the webhook: check that the public URL is reachable and passes WebSockets")]
     NeverConnected,
+    /// The carrier's API refused to answer an incoming call.
+    #[error("the carrier refused to answer the call: check the API key")]
+    NotAnswered,
+    /// Keypad digits ended the stream, and no new one came in time.
+    #[error("no new stream came after the keypad digits")]
+    NeverRejoined,
     /// A socket opened but did not start a stream in time.
     #[error("the socket did not start a stream within {0:?}")]
     NeverStarted(Duration),
@@ -48,7 +60,7 @@ pub enum Fault {
     #[error("the stream's token is wrong, used or expired")]
     WrongToken,
     /// The stream is not in the audio format that was agreed.
-    #[error("the stream is not 8 kHz mono mu-law")]
+    #[error("the stream is not in the audio format that was asked for")]
     UnsupportedFormat,
     /// A message is not JSON, or a field that we need has the wrong shape.
     #[error("malformed JSON message, at column {column}")]
@@ -70,8 +82,8 @@ pub enum Fault {
         /// What the frame said.
         got_ms: u64,
     },
-    /// The socket is open but carries no audio.
-    #[error("no audio arrived for {0:?}")]
+    /// The socket is open, but carries no audio and answers no ping.
+    #[error("no audio arrived, and a ping went unanswered for {0:?}")]
     MediaStopped(Duration),
     /// The carrier stopped reading what we send.
     #[error("the carrier took no data for {0:?}")]
@@ -88,6 +100,10 @@ impl Fault {
             Self::MissingSignature => "missing_signature",
             Self::WrongSignature => "wrong_signature",
             Self::UnknownSigningKey => "unknown_signing_key",
+            Self::WrongSecret => "wrong_secret",
+            Self::StaleSignature => "stale_signature",
+            Self::NotAnswered => "not_answered",
+            Self::NeverRejoined => "never_rejoined",
             Self::WrongAccount => "wrong_account",
             Self::BadRequest(_) => "bad_request",
             Self::TooLarge { .. } => "too_large",
@@ -109,9 +125,13 @@ impl Fault {
 
     pub(crate) fn status(&self) -> StatusCode {
         match self {
-            Self::MissingSignature | Self::WrongSignature | Self::UnknownSigningKey | Self::WrongAccount => {
-                StatusCode::FORBIDDEN
-            }
+            Self::MissingSignature
+            | Self::WrongSignature
+            | Self::UnknownSigningKey
+            | Self::WrongAccount
+            | Self::WrongSecret
+            | Self::StaleSignature
+            | Self::WrongToken => StatusCode::FORBIDDEN,
             Self::TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TooManyPending => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::BAD_REQUEST,

@@ -1,7 +1,7 @@
 //! Carriers for Earwitness, each reduced to one kind of call leg.
 //!
-//! The server implements [`Host`] and mounts a carrier's routes, such as [`twilio::router`]. For each call it
-//! is handed a [`Leg`], which the call's own task drives:
+//! The server implements [`Host`] and opens each [`Carrier`] from its [`CarrierSettings`]. For each call that
+//! comes in, or that it [dials](Carrier::dial), it gets a [`Leg`], which the call's own task drives:
 //!
 //! ```
 //! use earwitness_sip_bridge::{Leg, LegCommand, LegEnd, LegEvent};
@@ -23,18 +23,22 @@
 mod call;
 mod carrier;
 mod dial;
-mod dialect;
 mod fault;
-mod inbound;
 mod leg;
 mod limits;
-mod pending;
+pub mod plivo;
 mod public_url;
+mod rest;
 mod routing;
+mod secret;
 mod settings;
-mod socket;
-mod stream;
+pub mod sinch;
+pub mod stand_in;
+mod streaming;
+pub mod telnyx;
 pub mod twilio;
+pub mod wavix;
+mod xml;
 
 pub use call::{Admission, CallInfo, Direction, Host, Reception};
 pub use carrier::{CallState, Carrier, CarrierError, Reply, Sms, SmsStatus};

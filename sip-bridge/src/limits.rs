@@ -9,11 +9,15 @@ pub struct Limits {
     pub connect_timeout: Duration,
     /// From opening a socket to its start message; also for reading a webhook's body.
     pub start_timeout: Duration,
-    /// The longest a stream may carry no audio. Carriers send silence as audio too.
+    /// From the last keypad digit being played to the start of the stream that replaces the old one.
+    pub rejoin_timeout: Duration,
+    /// For one request to the carrier's API. After a create with no clear answer, also the wait for a callback.
+    pub request_timeout: Duration,
+    /// A stream that carries no audio is pinged, and is dead if a ping goes this long unanswered.
     pub media_timeout: Duration,
     /// The longest one send may wait for the carrier to read.
     pub send_timeout: Duration,
-    /// The longest hole in the timestamps that is filled with silence, and the furthest they may step back.
+    /// The furthest that timestamps may run ahead of the clock, or step back.
     pub max_gap: Duration,
     /// The largest webhook body or WebSocket message. A 20 ms frame is under 500 bytes.
     pub max_message_bytes: usize,
@@ -27,6 +31,8 @@ impl Default for Limits {
             // Twilio may retry a webhook for 15 s, and every try must get the same token.
             connect_timeout: Duration::from_secs(30),
             start_timeout: Duration::from_secs(5),
+            rejoin_timeout: Duration::from_secs(10),
+            request_timeout: Duration::from_secs(10),
             media_timeout: Duration::from_secs(10),
             send_timeout: Duration::from_secs(5),
             max_gap: Duration::from_secs(10),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use url::{Position, Url};
+use url::{Host, Position, Url};
 
 /// An `http` or `https` address, perhaps with a path prefix that a proxy strips.
 ///
@@ -42,11 +42,26 @@ impl PublicUrl {
         url
     }
 
-    /// The same for a WebSocket: `wss` under `https`, and `ws` under `http`.
+    /// Whether a carrier whose API is at `api_url` could stream to this address. A real one, which has `https`,
+    /// needs `https` in turn, and only one on this machine can reach loopback.
+    pub fn serves(&self, api_url: &Url) -> bool {
+        let is_secure = |url: &Url| url.scheme() == "https";
+        is_loopback(api_url) || (!is_loopback(&self.0) && (is_secure(&self.0) || !is_secure(api_url)))
+    }
+
+    /// The public address of a WebSocket: `wss` under `https`, and `ws` under `http`.
     pub fn websocket(&self, route: &str) -> Url {
         let mut url = self.http(route);
         url.set_scheme(if url.scheme() == "https" { "wss" } else { "ws" }).expect("web schemes are interchangeable");
         url
+    }
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
+        host => host == Some(Host::Domain("localhost")),
     }
 }
 

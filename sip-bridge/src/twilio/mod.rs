@@ -1,12 +1,14 @@
-//! Twilio: the voice webhook and two-way Media Streams, and a stand-in for Twilio's side of both.
+//! Twilio: the voice webhook, two-way Media Streams and the REST API.
 
-mod dialect;
-mod messages;
-mod routes;
+mod api;
+mod carrier;
+mod config;
 mod signature;
-mod stand_in;
 mod twiml;
 
-pub use routes::{Config, STREAM_PATH, VOICE_PATH, router};
+pub use api::{Api, Number};
+pub use carrier::{STREAM_PATH, VOICE_PATH, carrier, router};
+pub use config::{Config, Settings};
 pub use signature::{AuthToken, EmptyAuthToken, SIGNATURE_HEADER};
-pub use stand_in::{FRAME_BYTES, Invitation, StandIn, StandInCall, StandInError};
+
+pub use crate::stand_in::{FRAME_BYTES, Invitation, StandIn, StandInApi, StandInCall, StandInError};

@@ -5,12 +5,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use ring::{digest, hmac};
-use subtle::ConstantTimeEq;
 use url::{Position, Url, form_urlencoded};
 
-use crate::pending::hex;
+use crate::secret::{hex, mac, same};
 
 /// The header that carries a request's signature.
 pub const SIGNATURE_HEADER: &str = "x-twilio-signature";
@@ -51,12 +49,15 @@ impl AuthToken {
             Some(_) => return false,
             None => fields(body),
         };
-        spellings(url).iter().any(|url| self.mac(algorithm, url, &fields).as_bytes().ct_eq(signature).into())
+        spellings(url).iter().any(|url| same(self.mac(algorithm, url, &fields), signature))
     }
 
     fn mac(&self, algorithm: hmac::Algorithm, url: &str, fields: &str) -> String {
-        let key = hmac::Key::new(algorithm, self.0.as_bytes());
-        BASE64_STANDARD.encode(hmac::sign(&key, [url, fields].concat().as_bytes()))
+        mac(algorithm, self.0.as_bytes(), &[url, fields].concat())
+    }
+
+    pub(crate) fn expose(&self) -> &str {
+        &self.0
     }
 }
 

@@ -71,7 +71,7 @@ async fn a_socket_that_does_not_start_properly_is_closed_with_the_reason() {
 }
 
 #[tokio::test]
-async fn audio_that_stops_ends_the_call_but_audio_that_we_read_late_does_not() {
+async fn a_socket_that_answers_no_ping_ends_the_call_but_audio_that_we_read_late_does_not() {
     let mut server = Server::with(|config| config.limits.media_timeout = SHORT).await;
     let (mut call, mut leg) = server.call().await;
     call.send_raw(media(0)).await.unwrap();

@@ -3,9 +3,8 @@ use earwitness_sip_bridge::twilio::{FRAME_BYTES, StandInCall, StandInError};
 use earwitness_sip_bridge::{Leg, LegCommand, LegEnd, LegEvent};
 use futures_util::FutureExt;
 
+use crate::rig::SILENCE;
 use crate::server::{Server, ending, media};
-
-const SILENCE: [u8; FRAME_BYTES] = [0xff; FRAME_BYTES];
 
 /// Ticks until a mark comes back, and returns it with what the far end heard, less the silence.
 async fn until_mark(call: &mut StandInCall, leg: &mut Leg) -> (MarkId, Vec<u8>) {

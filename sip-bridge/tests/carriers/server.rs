@@ -17,10 +17,26 @@ pub fn token() -> AuthToken {
     AuthToken::new("12345").unwrap()
 }
 
-struct TestHost {
+pub struct TestHost {
     places: Arc<Semaphore>,
     legs: UnboundedSender<Leg>,
     faults: UnboundedSender<Fault>,
+}
+
+/// A host, with its places and what it is handed.
+pub fn host() -> (Arc<TestHost>, Arc<Semaphore>, UnboundedReceiver<Leg>, UnboundedReceiver<Fault>) {
+    let (places, legs, faults) = (Arc::new(Semaphore::new(PLACES)), unbounded_channel(), unbounded_channel());
+    (Arc::new(TestHost { places: places.clone(), legs: legs.0, faults: faults.0 }), places, legs.1, faults.1)
+}
+
+pub async fn listen() -> (TcpListener, PublicUrl) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+    (listener, address)
+}
+
+pub fn serve(listener: TcpListener, router: axum::Router) {
+    tokio::spawn(axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap()), router).into_future());
 }
 
 impl Host for TestHost {
@@ -53,16 +69,12 @@ impl Server {
     }
 
     pub async fn with(configure: impl FnOnce(&mut Config)) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address: PublicUrl = format!("http://{}", listener.local_addr().unwrap()).parse().unwrap();
+        let ((listener, address), (host, places, legs, faults)) = (listen().await, host());
         let mut config = Config::new(token(), address.clone());
         configure(&mut config);
-        let (places, legs, faults) = (Arc::new(Semaphore::new(PLACES)), unbounded_channel(), unbounded_channel());
-        let router =
-            twilio::router(config, Arc::new(TestHost { places: places.clone(), legs: legs.0, faults: faults.0 }));
-        tokio::spawn(axum::serve(listener.tap_io(|socket| socket.set_nodelay(true).unwrap()), router).into_future());
+        serve(listener, twilio::router(config, host));
         let twilio = StandIn::new(address.http(VOICE_PATH), token(), None).unwrap();
-        Self { address, twilio, places, legs: legs.1, faults: faults.1 }
+        Self { address, twilio, places, legs, faults }
     }
 
     pub async fn call(&mut self) -> (StandInCall, Leg) {
@@ -89,4 +101,10 @@ pub async fn ending(leg: &mut Leg) -> LegEnd {
 /// Three samples of loud audio.
 pub fn media(timestamp: impl std::fmt::Display) -> String {
     format!(r#"{{"event":"media","media":{{"timestamp":{timestamp},"payload":"gICA"}}}}"#)
+}
+
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+pub fn http() -> reqwest::Client {
+    _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy().build().unwrap()
 }

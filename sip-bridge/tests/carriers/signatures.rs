@@ -2,7 +2,7 @@ use earwitness_sip_bridge::twilio::{AuthToken, SIGNATURE_HEADER, STREAM_PATH, St
 use earwitness_sip_bridge::{BadPublicUrl, Fault, PublicUrl};
 use reqwest::Method;
 
-use crate::server::{PLACES, Server, token};
+use crate::server::{PLACES, Server, http, token};
 
 // The first five signatures are the ones that Twilio publishes with its SDKs.
 const URL: &str = "https://mycompany.com/myapp.php?foo=1&bar=2";
@@ -54,12 +54,9 @@ fn unusable_settings_are_refused_and_secrets_are_not_shown() {
     }
 }
 
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
 async fn request(server: &Server, route: &str, headers: &[(&str, &str)], body: &str) -> (u16, String) {
-    _ = rustls::crypto::ring::default_provider().install_default();
     let method = if route.starts_with(VOICE_PATH) { Method::POST } else { Method::GET };
-    let request =
-        reqwest::Client::builder().no_proxy().build().unwrap().request(method, format!("{}{route}", server.address));
+    let request = http().request(method, format!("{}{route}", server.address));
     let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
     let response = request.body(body.to_owned()).send().await.unwrap();
     (response.status().as_u16(), response.text().await.unwrap())

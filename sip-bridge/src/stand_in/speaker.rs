@@ -1,4 +1,4 @@
-//! Twilio's play buffer, and the far end's ear.
+//! A carrier's play buffer, and the far end's ear.
 
 use std::collections::VecDeque;
 
@@ -29,8 +29,9 @@ impl Speaker {
         self.marks.push_back((self.consumed + self.queue.len(), name));
     }
 
-    /// Drops the queue, which makes every mark due just as if it had played.
-    pub(super) fn clear(&mut self) {
+    /// Drops the queue. Its marks are due just as if it had played, or are dropped too.
+    pub(super) fn clear(&mut self, echo_marks: bool) {
+        self.marks.retain(|_| echo_marks);
         self.consumed += self.queue.len();
         self.queue.clear();
     }
