@@ -33,7 +33,15 @@ impl Network {
     pub(super) fn new(tls: Arc<ClientConfig>) -> Self {
         // No proxy, because the stream cannot use one either.
         let http = reqwest::Client::builder().tls_backend_preconfigured(ClientConfig::clone(&tls)).no_proxy();
-        Self { http: http.timeout(TIMEOUT).build().expect("TLS is already set up"), tls }
+        // Nor redirects: it must reach only the address that it was given.
+        Self {
+            http: http
+                .redirect(reqwest::redirect::Policy::none())
+                .timeout(TIMEOUT)
+                .build()
+                .expect("TLS is already set up"),
+            tls,
+        }
     }
 
     /// Returns the body of a successful answer.

@@ -81,7 +81,7 @@ impl Rig {
 
     pub async fn failure(&self, script: impl Into<Script>) -> DialError {
         self.api.script(CALLEE, script);
-        self.carrier.dial(dial()).answered().await.unwrap_err()
+        self.carrier.dial(Dial { ring_timeout: Duration::from_secs(5), ..dial() }).answered().await.unwrap_err()
     }
 
     pub async fn ended(&self, sid: &str) -> CallRecord {

@@ -62,7 +62,7 @@ pub async fn calls_that_are_not_answered_end_with_their_reason(name: &str) {
 }
 
 pub async fn a_failed_create_is_never_repeated_and_says_whether_it_may_have_rung(name: &str) {
-    let rig = Rig::with(name, |limits, _| limits.request_timeout = 20 * SHORT).await;
+    let rig = Rig::with(name, |limits, _| (limits.request_timeout, limits.connect_timeout) = (20 * SHORT, SHORT)).await;
     let error = rig.failure(Mishap::Refused).await;
     assert_eq!((error.reason, error.rang), (DialFailure::Failed, Rang::No));
     assert!(error.detail.contains("not authorized") && !error.detail.contains("5550177"), "{error}");
