@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use criterion::Criterion;
 use earwitness_media_core::{
-    Audio, Clip, ClipId, G711, Listener, MediaTime, Playout, PlayoutConfig, Resampler, SampleRate, recording_tap,
+    Audio, Clip, ClipId, G711, Listener, MediaTime, Playout, PlayoutConfig, Resampler, SampleRate, Signal,
+    SoundDetector, recording_tap,
 };
 
 const FRAME: Duration = Duration::from_millis(20);
@@ -34,6 +35,24 @@ fn main() {
     let mut listener = Listener::new(G711::RATE);
     stage("listen to silence", &mut || listener.push(black_box(&[0.0; 160]), |event| _ = black_box(event)));
     stage("listen", &mut || listener.push(black_box(frame), |event| _ = black_box(event)));
+
+    // Music, as it never repeats: a frame that did would fit every delay.
+    let sent = Signal::Music { seed: 1 }.audio(G711::RATE, Duration::from_secs(20)).into_samples();
+    let mut echo: Vec<f32> =
+        sent.iter().zip(frame.iter().cycle()).map(|(sent, noise)| 0.2 * sent + 0.01 * noise).collect();
+    echo.rotate_right(1_600);
+    for (name, sends) in [("listen to music", false), ("listen to its echo", true)] {
+        let (mut listener, mut frames) = (Listener::new(G711::RATE), sent.chunks(160).zip(echo.chunks(160)).cycle());
+        stage(name, &mut || {
+            let (sent, received) = frames.next().unwrap();
+            listener.set_sent(if sends { sent } else { &[] });
+            listener.push(received, |event| _ = black_box(event));
+        });
+    }
+
+    let (mut detector, mut frames) = (SoundDetector::new(G711::RATE), sent.chunks(160).cycle());
+    stage("name sounds", &mut || detector.push(frames.next().unwrap(), |event| _ = black_box(event)));
+    stage("name silence", &mut || detector.push(black_box(&[0.0; 160]), |event| _ = black_box(event)));
 
     let five_seconds = sound(G711::RATE, Duration::from_secs(5));
     listener.push(five_seconds.samples(), |_| {});

@@ -1,4 +1,4 @@
-//! Telephone audio for Earwitness: codecs, resampling, voice detection and playout.
+//! Telephone audio for Earwitness: codecs, resampling, voice detection, echo, tones and playout.
 //!
 //! Nothing here opens a socket or reads a clock. One call's 20 ms path, which takes no lock and
 //! allocates nothing once running:
@@ -9,6 +9,7 @@
 //!
 //! let mut clock = MediaClock::new(Instant::now());
 //! let mut listener = Listener::new(G711::RATE);
+//! let mut sounds = SoundDetector::new(G711::RATE);
 //! let mut playout = Playout::new(PlayoutConfig::default());
 //! let (mut tap, _drain) = recording_tap(G711::RATE, Duration::from_secs(4));
 //! let mut samples = Vec::new();
@@ -16,7 +17,9 @@
 //! // For each frame from the carrier:
 //! let (at, frame) = (MediaTime::ZERO, [0xff; 160]);
 //! G711::MuLaw.decode_into(&frame, &mut samples);
+//! listener.set_sent(playout.played(at, samples.len()));
 //! listener.push(&samples, |event| println!("{event:?}"));
+//! sounds.push(&samples, |event| println!("{event:?}"));
 //! clock.observe(Instant::now(), listener.position());
 //! tap.push(at, &samples, playout.played(at, samples.len()));
 //!
@@ -30,6 +33,7 @@
 mod audio;
 mod blocks;
 mod clock;
+mod dsp;
 mod g711;
 #[cfg(feature = "opus")]
 mod jitter;
@@ -52,6 +56,6 @@ pub use jitter::{JitterBuffer, JitterStats, RtpPacket};
 pub use listen::{Listener, ListenerConfig, SpeechEvent, Utterance, Vad, utterances};
 pub use playout::{Clip, ClipId, Codec, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
 pub use resample::Resampler;
-pub use sounds::{Sound, SoundDetector, SoundEvent};
+pub use sounds::{NoSuchKey, Region, Signal, Sound, SoundDetector, SoundEvent, key_tones};
 pub use tap::{RecordingDrain, RecordingTap, StereoSample, recording_tap};
 pub use time::{MediaTime, SampleRate, UnsupportedRate};

@@ -1,22 +1,17 @@
 //! Builds the test lines from a data folder. All of them have been through μ-law.
 
 use std::collections::BTreeMap;
-use std::error::Error;
 use std::ops::Range;
 use std::path::Path;
 
-use earwitness_media_core::{G711, sample_from_i16};
-use serde_json::Value;
+use crate::corpus::{FRAME, MS, Result, SPEECH, levelled, read, rms, scaled, through_mu_law};
 
-pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// 30 dB under the speech.
+const NOISE: f32 = SPEECH / 32.0;
 
-/// Samples in a millisecond.
-pub const MS: usize = 8;
-pub const FRAME: usize = 20 * MS;
-/// RMS levels: ordinary speech, the least that counts as audible (24 dB under it), and noise 30 dB under it.
-const SPEECH: f32 = 3_200.0 / 32_768.0;
-const AUDIBLE: f32 = 200.0 / 32_768.0;
-const NOISE: f32 = 100.0 / 32_768.0;
+/// A name, and the gains of the speech and of the noise.
+pub const CONDITIONS: [(&str, f32, f32); 5] =
+    [("clean", 1.0, 0.0), ("-30 dB", 1.0, 1.0), ("-15 dB", 1.0, 5.6), ("-10 dB", 1.0, 10.0), ("faint", 0.1, 0.1)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -26,6 +21,8 @@ pub enum Kind {
     Short,
     /// Pairs of clips 160 ms apart; only the second is labelled.
     Resumed,
+    /// Every other clip is 10 dB softer, and only those are labelled.
+    Soft,
     Noise,
     Meeting,
 }
@@ -35,41 +32,6 @@ pub struct Line {
     pub condition: &'static str,
     pub samples: Vec<f32>,
     pub speech: Vec<Range<usize>>,
-}
-
-pub fn rms(samples: &[f32]) -> f32 {
-    (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32).sqrt()
-}
-
-fn scaled(samples: &[f32], gain: f32) -> Vec<f32> {
-    samples.iter().map(|sample| sample * gain).collect()
-}
-
-fn through_mu_law(samples: impl Iterator<Item = f32>) -> Vec<f32> {
-    samples.map(|sample| G711::MuLaw.decode_sample(G711::MuLaw.encode_sample(sample))).collect()
-}
-
-/// Every `step`th entry of an index from `first` on, with its audio.
-fn read(folder: &Path, index: &str, first: usize, step: usize) -> Result<Vec<(Value, Vec<f32>)>> {
-    let load = |row| {
-        let entry: Value = serde_json::from_str(row)?;
-        let wav = hound::WavReader::open(folder.join(entry["file"].as_str().ok_or("an entry names no file")?))?;
-        let samples = wav.into_samples().map(|sample| Ok(sample_from_i16(sample?))).collect::<Result<_>>()?;
-        Ok((entry, samples))
-    };
-    std::fs::read_to_string(folder.join(index))?.lines().skip(first).step_by(step).map(load).collect()
-}
-
-/// A clip at the ordinary level, and its audible part.
-fn levelled(clip: &[f32]) -> Option<(Vec<f32>, Range<usize>)> {
-    let offset = clip.iter().sum::<f32>() / clip.len() as f32;
-    let clip: Vec<f32> = clip.iter().map(|sample| sample - offset).collect();
-    let peak = clip.chunks_exact(FRAME).map(rms).fold(0.0, f32::max);
-    let active: Vec<f32> = clip.chunks_exact(FRAME).map(rms).filter(|&level| level > peak / 30.0).collect();
-    let clip = scaled(&clip, SPEECH / rms(&active));
-    let first = clip.chunks_exact(FRAME).position(|frame| rms(frame) > AUDIBLE)?;
-    let last = clip.chunks_exact(FRAME).rposition(|frame| rms(frame) > AUDIBLE)?;
-    Some((clip, first * FRAME..(last + 1) * FRAME))
 }
 
 fn spoken(kind: Kind, clips: &[(Vec<f32>, Range<usize>)]) -> (Vec<f32>, Vec<Range<usize>>) {
@@ -85,10 +47,11 @@ fn spoken(kind: Kind, clips: &[(Vec<f32>, Range<usize>)]) -> (Vec<f32>, Vec<Rang
             _ => (&clip[..], audible.clone()),
         };
         let opens_pair = kind == Kind::Resumed && i % 2 == 0;
-        if !opens_pair {
+        let soft = kind == Kind::Soft && i % 2 == 1;
+        if !opens_pair && (soft || kind != Kind::Soft) {
             speech.push(samples.len() + label.start..samples.len() + label.end);
         }
-        samples.extend(part);
+        samples.extend(scaled(part, if soft { 0.316 } else { 1.0 }));
         samples.resize(samples.len().next_multiple_of(FRAME) + if opens_pair { 160 } else { 1_200 } * MS, 0.0);
     }
     (samples, speech)
@@ -105,9 +68,8 @@ pub fn build(folder: &Path, tuning: bool) -> Result<Vec<Line>> {
     let noises: Vec<_> = noises.iter().map(|(_, noise)| scaled(noise, NOISE / rms(noise))).collect();
 
     let mut lines = Vec::new();
-    let conditions = [("clean", 1.0, 0.0), ("-30 dB", 1.0, 1.0), ("-15 dB", 1.0, 5.6), ("faint", 0.1, 0.1)];
-    for (condition, speech_gain, noise_gain) in conditions {
-        for kind in [Kind::Turns, Kind::Short, Kind::Resumed] {
+    for (condition, speech_gain, noise_gain) in CONDITIONS {
+        for kind in [Kind::Turns, Kind::Short, Kind::Resumed, Kind::Soft] {
             let calls = speakers.values().flat_map(|clips| clips.chunks(6));
             for (call, (clips, noise)) in calls.zip(noises.iter().cycle()).enumerate() {
                 let (samples, speech) = spoken(kind, clips);

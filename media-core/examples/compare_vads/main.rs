@@ -2,18 +2,20 @@
 //!
 //! `compare_vads DATA [--tuning] [--outside FOLDER]`
 //!
-//! DATA holds 8 kHz WAV files and three indexes with a JSON object a line: `manifest.jsonl` (`file`,
-//! `speaker`), `noise.jsonl` (`file`) and `vad.jsonl` (`file`, and `speech` as pairs of seconds).
+//! DATA is a folder as `corpus/mod.rs` describes.
 //! `--outside` writes the test lines to FOLDER for `silero.py`, and reports on any scores it has left there.
 
+#[path = "../corpus/mod.rs"]
+mod corpus;
 mod lines;
 
 use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
+use corpus::{FRAME, MS, Result, percentiles, rms};
 use earwitness_media_core::{G711, Listener, SpeechEvent, Vad};
-use lines::{FRAME, Kind, Line, MS, Result, rms};
+use lines::{CONDITIONS, Kind, Line};
 
 /// A run of speech, in samples: where a detector put it, and when it said so.
 struct Run {
@@ -65,17 +67,10 @@ fn energy(line: &Line) -> Vec<Run> {
     runs_of((0..levels.len()).map(|i| levels[i] > (3.16 * floor(i)).max(0.0018)))
 }
 
-fn percentiles(mut samples: Vec<isize>) -> String {
-    samples.sort_unstable();
-    let at =
-        |share: usize| samples.get(samples.len() * share / 100).map_or("-".into(), |n| (n / MS as isize).to_string());
-    format!("{} / {}", at(50), at(95))
-}
-
 fn report(name: &str, lines: &[Line], found: &[Vec<Run>]) {
     let select =
         |kind, condition| lines.iter().zip(found).filter(move |(l, _)| (l.kind, l.condition) == (kind, condition));
-    for condition in ["clean", "-30 dB", "-15 dB", "faint"] {
+    for (condition, ..) in CONDITIONS {
         // The runs in each stretch of speech. One that starts within 200 ms after it would hold the turn open.
         let heard = |kind| -> Vec<(&Range<usize>, Vec<&Run>)> {
             let stretches = select(kind, condition).flat_map(|(line, runs)| line.speech.iter().map(move |s| (s, runs)));
@@ -89,20 +84,22 @@ fn report(name: &str, lines: &[Line], found: &[Vec<Run>]) {
                 .filter_map(|(s, runs)| Some(runs.first()?.reported.start.saturating_sub(s.start)));
             percentiles(delays.map(usize::cast_signed).collect())
         };
-        let (turns, short) = (heard(Kind::Turns), heard(Kind::Short));
+        let turns = heard(Kind::Turns);
         let ends: Vec<isize> =
             turns.iter().filter_map(|(s, runs)| Some(runs.last()?.reported.end as isize - s.end as isize)).collect();
         let cut = turns.iter().filter(|(s, runs)| runs.last().is_none_or(|run| run.placed.end + 200 * MS < s.end));
-        let lost = short.iter().filter(|(_, runs)| runs.is_empty()).count();
+        let lost = |kind| heard(kind).iter().filter(|(_, runs)| runs.is_empty()).count();
         let (alarms, samples) = select(Kind::Noise, condition)
             .fold((0, 0), |(alarms, samples), (line, runs)| (alarms + runs.len(), samples + line.samples.len()));
         println!(
-            "| {name} | {condition} | {} | {} | {} | {} of {} | {lost} | {:.1} |",
+            "| {name} | {condition} | {} | {} | {} | {} of {} | {} | {} | {:.1} |",
             percentiles(ends),
             starts(Kind::Turns),
             starts(Kind::Resumed),
             cut.count(),
             turns.len(),
+            lost(Kind::Short),
+            lost(Kind::Soft),
             (alarms * 60_000 * MS) as f64 / samples as f64,
         );
     }
@@ -141,7 +138,9 @@ fn main() -> Result<()> {
     let lines = lines::build(Path::new(data), args.iter().any(|arg| arg == "--tuning"))?;
     let seconds = lines.iter().map(|line| line.samples.len()).sum::<usize>() as f64 / 8e3;
 
-    println!("| Detector | Line | End, ms | Start, ms | Resume, ms | Ends cut | Short lost | False starts a minute |");
+    println!(
+        "| Detector | Line | End, ms | Start, ms | Resume, ms | Ends cut | Short lost | Soft lost | False starts a minute |"
+    );
     for (name, detect) in [("listener", listener as fn(&Line) -> _), ("earshot", earshot), ("energy", energy)] {
         let began = Instant::now();
         let found: Vec<_> = lines.iter().map(detect).collect();

@@ -25,6 +25,12 @@ impl History {
         self.ring.extend(kept.iter().copied().map(sample_to_i16));
     }
 
+    /// Overwrites the samples from number `first` on, as far as they are still held.
+    pub(super) fn replace(&mut self, first: usize, samples: &[f32]) {
+        let Some(index) = first.checked_sub(self.held().start) else { return };
+        self.ring.range_mut(index..).zip(samples).for_each(|(slot, &sample)| *slot = sample_to_i16(sample));
+    }
+
     /// The numbers of the samples that are still held.
     pub(super) fn held(&self) -> Range<usize> {
         self.end - self.ring.len()..self.end

@@ -1,5 +1,6 @@
 //! The inbound path: finds where speech starts and pauses, and keeps the audio for recognisers.
 
+mod background;
 mod echo;
 mod gate;
 mod history;
@@ -17,6 +18,7 @@ use self::level::Meter;
 pub use self::utterances::{Utterance, utterances};
 pub use self::vad::Vad;
 use crate::blocks::Blocks;
+use crate::dsp::from_db;
 use crate::{Audio, MediaTime, SampleRate};
 
 /// Decisions are made this often.
@@ -57,7 +59,8 @@ pub enum SpeechEvent {
     },
     /// The speech stopped, for now at least.
     PauseBegan {
-        /// Where the speech ended, which is [`ListenerConfig::pause`] before this is reported.
+        /// Where the speech ended, which is [`ListenerConfig::pause`] before this is reported, or 40 ms more in loud
+        /// noise.
         at: MediaTime,
     },
 }
@@ -69,6 +72,8 @@ pub struct Listener {
     config: ListenerConfig,
     history: History,
     hops: Blocks,
+    /// The hop being judged, less any echo.
+    hop: Box<[f32]>,
     judged: usize,
     meter: Meter,
     vad: Vad,
@@ -89,17 +94,19 @@ impl Listener {
             config,
             history: History::new(rate.samples_in(config.history)),
             hops: Blocks::new(rate.samples_in(HOP)),
+            hop: vec![0.0; rate.samples_in(HOP)].into(),
             judged: 0,
             meter: Meter::new(rate),
             vad: Vad::new(rate),
-            echo: Echo::new(),
+            echo: Echo::new(rate),
             gate: Gate::new(config.pause),
         }
     }
 
-    /// Takes what our side played during the frame that is pushed next, so that its echo is not taken for speech.
+    /// Takes what our side played during the frame that is pushed next, so that its echo is neither taken for
+    /// speech nor left in excerpts. Of a frame longer than a second, only the first second is taken.
     pub fn set_sent(&mut self, samples: &[f32]) {
-        self.echo.set_sent(samples);
+        self.echo.set_sent(self.history.held().end - self.judged, samples);
     }
 
     /// Takes the next samples, of any number, and reports what they change. Allocates nothing.
@@ -109,9 +116,20 @@ impl Listener {
             let start = MediaTime::from_samples(self.judged, self.rate);
             self.judged += hop.len();
             let end = MediaTime::from_samples(self.judged, self.rate);
-            let level = self.meter.measure(hop);
-            if let Some(event) = self.gate.step(start, end, level, self.echo.ceiling(level), self.vad.push(hop)) {
+            self.hop.copy_from_slice(hop);
+            let cancelled = self.echo.cancel(&mut self.hop, self.gate.is_speaking());
+            let level = self.meter.measure(&self.hop);
+            let ceiling = self.echo.ceiling(level, self.gate.floor_db());
+            if let Some(event) = self.gate.step(start, end, level, ceiling, self.vad.push(&self.hop)) {
                 on_event(event);
+            }
+            if cancelled {
+                // A recogniser can make out words in what is left of an echo, so that sinks into the background.
+                if level < ceiling && !self.gate.is_speaking() {
+                    let gain = from_db(self.gate.floor_db() - level).min(1.0).sqrt();
+                    self.hop.iter_mut().for_each(|sample| *sample *= gain);
+                }
+                self.history.replace(self.judged - hop.len(), &self.hop);
             }
         });
     }
@@ -131,7 +149,7 @@ impl Listener {
         self.gate.is_speaking()
     }
 
-    /// Copies `speech` with its pre-roll and tail, at 16 kHz, for a recogniser. This allocates.
+    /// Copies `speech` with its pre-roll and tail, less any echo, at 16 kHz, for a recogniser. This allocates.
     ///
     /// Whatever lies before [`earliest`](Self::earliest) or after [`position`](Self::position) is left out.
     pub fn excerpt(&self, speech: Range<MediaTime>) -> Audio {

@@ -5,11 +5,12 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use earwitness_media_core::{
-    Audio, ClipId, G711, Listener, MediaClock, Playout, PlayoutConfig, PlayoutEvent, recording_tap,
+    Audio, ClipId, G711, Listener, MediaClock, Playout, PlayoutConfig, PlayoutEvent, Region, SampleRate, Signal,
+    SoundDetector, key_tones, recording_tap,
 };
 
 use crate::playout::clip;
-use crate::signals::{FRAME, hiss, ms, quiet, voice};
+use crate::signals::{FRAME, at, hiss, louder, ms, quiet, rms, talk, voice};
 
 thread_local! {
     // Per thread, because other tests run beside this one.
@@ -72,4 +73,31 @@ fn the_20_ms_path_allocates_nothing_after_its_first_frame() {
     assert_eq!(ALLOCATIONS.get(), after_first);
     assert!(heard >= 40);
     assert_eq!((finished, flushed, recorded), (10, 10, line.len()));
+}
+
+#[test]
+fn naming_sounds_allocates_nothing() {
+    for rate in [G711::RATE, SampleRate::HZ_16000] {
+        let signals = [Signal::Ringback(Region::Britain), Signal::Sit, Signal::FaxAnswer, Signal::Music { seed: 1 }];
+        let parts =
+            [vec![key_tones("42", rate).unwrap()], signals.map(|it| it.audio(rate, ms(6_000))).to_vec()].concat();
+        let (mut detector, mut events, before) = (SoundDetector::new(rate), 0, ALLOCATIONS.get());
+        for frame in parts.iter().flat_map(|part| part.samples().chunks(FRAME)) {
+            detector.push(frame, |_| events += 1);
+        }
+        assert_eq!((events, ALLOCATIONS.get()), (9, before));
+    }
+}
+
+#[test]
+fn finding_and_cancelling_an_echo_allocates_nothing() {
+    let sent = talk(10_000);
+    let echo = [quiet(200), louder(&sent, -10.0)].concat();
+    let (mut listener, before) = (Listener::new(G711::RATE), ALLOCATIONS.get());
+    for (sent, received) in sent.chunks(FRAME).zip(echo.chunks(FRAME)) {
+        listener.set_sent(sent);
+        listener.push(received, |_| {});
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert!(rms(listener.excerpt(at(5_000)..at(9_000)).samples()) < rms(&echo) / 30.0, "the canceller ran");
 }

@@ -2,7 +2,7 @@ use earwitness_media_core::SpeechEvent::{PauseBegan, SpeechStarted};
 use earwitness_media_core::{Audio, G711, Listener, SampleRate, SpeechEvent, Vad, utterances};
 use proptest::prelude::*;
 
-use crate::signals::{FRAME, at, error, hiss, ms, quiet, seeded, tone, voice};
+use crate::signals::{FRAME, at, error, hiss, louder, mixed, ms, quiet, seeded, talk, tone, voice};
 
 /// Each event, with the millisecond at which it was reported.
 fn listen(line: &[f32], frame: usize) -> Vec<(u64, SpeechEvent)> {
@@ -49,6 +49,58 @@ fn pauses_and_resumed_speech_are_reported_promptly_with_or_without_noise() {
 fn a_short_word_in_the_very_first_frame_is_heard() {
     let events = listen(&[voice(150), quiet(500)].concat(), FRAME);
     assert!(matches!(events[..], [(_, SpeechStarted { at: start }), (_, PauseBegan { .. })] if start == at(0)));
+}
+
+/// Five other people, who together are 15 dB under the talker.
+fn chatter(millis: u64) -> Vec<f32> {
+    let all = talk(5 * millis);
+    louder(&all.chunks(all.len() / 5).fold(quiet(millis), |sum, one| mixed(&sum, one)), -22.0)
+}
+
+/// Each run of speech that begins after `from`, in ms.
+fn runs(line: &[f32], from: u64) -> Vec<[u64; 2]> {
+    let times = listen(line, FRAME).into_iter().map(|(_, SpeechStarted { at } | PauseBegan { at })| at.as_millis());
+    times.chain([u64::MAX]).collect::<Vec<_>>().as_chunks().0.iter().copied().filter(|run| run[0] >= from).collect()
+}
+
+#[test]
+fn chatter_behind_the_talker_neither_starts_speech_nor_holds_it_open() {
+    let line = [quiet(4_000), voice(1_000), quiet(3_000), voice(1_000), quiet(3_000)].concat();
+    let runs = runs(&mixed(&line, &chatter(12_000)), 2_000);
+    assert!(matches!(runs[..], [[3_900..=4_050, 4_950..=5_200], [7_900..=8_050, 8_950..=9_200]]), "{runs:?}");
+}
+
+#[test]
+fn a_short_yes_and_a_soft_last_digit_are_heard_in_loud_noise() {
+    let line = [quiet(4_000), voice(150), quiet(1_850), voice(900), quiet(600), louder(&voice(300), -8.0), quiet(900)];
+    for noise in [chatter(9_000), hiss(0.018, 9_000)] {
+        let runs = runs(&mixed(&line.concat(), &noise), 2_000);
+        for middle in [4_075, 6_450, 7_650] {
+            assert!(runs.iter().any(|&[start, end]| (start..end).contains(&middle)), "{middle}: {runs:?}");
+        }
+    }
+}
+
+#[test]
+fn a_bang_is_ignored_or_shorter_than_a_word() {
+    let bang: Vec<f32> =
+        hiss(0.4, 400).iter().enumerate().map(|(i, noise)| noise * (i as f32 / -250.0).exp()).collect();
+    for noise in [0.0, 0.003, 0.018] {
+        let runs = runs(&mixed(&hiss(noise, 5_000), &[quiet(3_000), bang.clone()].concat()), 2_000);
+        assert!(runs.iter().all(|[start, end]| end - start < 150), "{runs:?}");
+    }
+}
+
+#[test]
+fn a_recogniser_gets_16_khz_at_the_true_speed_whatever_the_line_carries() {
+    let expected = tone(SampleRate::HZ_16000, 440.0, 1_000);
+    for rate in [G711::RATE, SampleRate::HZ_16000, SampleRate::HZ_48000] {
+        let mut listener = Listener::new(rate);
+        listener.push(tone(rate, 440.0, 1_000).samples(), |_| {});
+        let excerpt = listener.excerpt(at(0)..at(1_000));
+        assert_eq!((excerpt.rate(), excerpt.duration()), (SampleRate::HZ_16000, ms(1_000)));
+        assert!(error(&excerpt.samples()[1_000..15_000], &expected.samples()[1_000..15_000]) < 0.002, "{rate}");
+    }
 }
 
 #[test]

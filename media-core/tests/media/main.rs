@@ -10,3 +10,4 @@ mod playout;
 mod recording;
 mod resampling;
 mod signals;
+mod sounds;

@@ -61,3 +61,40 @@ pub fn voice(millis: u64) -> Vec<f32> {
     };
     (0..G711::RATE.samples_in(ms(millis))).map(&mut sample).collect()
 }
+
+/// Syllables of that voice, no two alike, with short gaps.
+pub fn talk(millis: u64) -> Vec<f32> {
+    let (source, mut samples) = (voice(3_000), Vec::new());
+    for dice in hiss(12_f32.sqrt().recip(), millis).as_chunks::<4>().0 {
+        let [from, speed, length, gap] = dice.map(|dice| dice + 0.5);
+        let length = (1_000.0 + 1_600.0 * length) as usize;
+        samples.extend((0..length).map(|i| {
+            let place = 16_000.0 * from + (0.8 + 0.6 * speed) * i as f32;
+            let (before, after) = (source[place as usize], source[place as usize + 1]);
+            (before + (after - before) * place.fract()) * (i.min(length - i) as f32 / 120.0).min(1.0)
+        }));
+        samples.resize(samples.len() + (600.0 * gap) as usize, 0.0);
+        if samples.len() as u64 >= 8 * millis {
+            break;
+        }
+    }
+    samples.truncate(8 * millis as usize);
+    samples
+}
+
+pub fn louder(samples: &[f32], db: f32) -> Vec<f32> {
+    samples.iter().map(|sample| sample * 10f32.powf(db / 20.0)).collect()
+}
+
+/// `line`, with `other` added from its start.
+pub fn mixed(line: &[f32], other: &[f32]) -> Vec<f32> {
+    line.iter().zip(other.iter().chain(std::iter::repeat(&0.0))).map(|(a, b)| a + b).collect()
+}
+
+/// What a poor line delivers: μ-law, hiss 30 dB under speech, and one frame in 37 lost.
+pub fn carried(line: &[f32]) -> Vec<f32> {
+    let noisy = Audio::new(G711::RATE, mixed(line, &hiss(0.003, line.len() as u64 / 8)));
+    let mut line = G711::MuLaw.decode(&G711::MuLaw.encode(&noisy)).into_samples();
+    line.chunks_mut(FRAME).skip(20).step_by(37).for_each(|frame| frame.fill(0.0));
+    line
+}
