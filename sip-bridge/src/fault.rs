@@ -91,6 +91,9 @@ pub enum Fault {
     /// The socket closed without the carrier ending the stream.
     #[error("the connection was lost")]
     ConnectionLost,
+    /// A LiveKit server could not be reached, or a call through it could not be joined or kept up.
+    #[error("{0}")]
+    LiveKit(String),
 }
 
 impl Fault {
@@ -120,6 +123,7 @@ impl Fault {
             Self::MediaStopped(_) => "media_stopped",
             Self::SendStalled(_) => "send_stalled",
             Self::ConnectionLost => "connection_lost",
+            Self::LiveKit(_) => "livekit",
         }
     }
 

@@ -5,7 +5,7 @@ use std::future::poll_fn;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use earwitness_media_core::{G711, MarkId, MediaTime, SampleRate};
+use earwitness_media_core::{Codec, G711, MarkId, MediaTime, SampleRate};
 
 use crate::{CallInfo, CarrierError, Fault};
 
@@ -109,8 +109,8 @@ pub trait Transport: Send + 'static {
     }
 
     /// See [`Leg::codec`].
-    fn codec(&self) -> G711 {
-        G711::MuLaw
+    fn codec(&self) -> Codec {
+        G711::MuLaw.into()
     }
 
     /// See [`Leg::rate`].
@@ -150,7 +150,7 @@ impl Leg {
     }
 
     /// How audio for the carrier must be encoded.
-    pub fn codec(&self) -> G711 {
+    pub fn codec(&self) -> Codec {
         self.transport.codec()
     }
 

@@ -26,6 +26,8 @@ mod dial;
 mod fault;
 mod leg;
 mod limits;
+#[cfg(feature = "livekit")]
+pub mod livekit;
 pub mod plivo;
 mod public_url;
 mod rest;
