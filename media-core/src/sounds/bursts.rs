@@ -88,7 +88,7 @@ pub(super) struct Bursts {
 impl Bursts {
     /// Takes what hop number `now` holds, and returns the burst that this shows to be over.
     pub(super) fn step(&mut self, now: u64, tone: Option<Lobe>, level_db: f32) -> Option<Burst> {
-        let earlier_db = std::mem::replace(&mut self.before_db[0], Some(level_db));
+        let earlier_db = self.before_db[0].replace(level_db);
         self.before_db.rotate_left(1);
         let tone = tone.filter(|_| self.current.is_none_or(|burst| level_db > burst.level_db - NEAR_DB));
         let Some(tone) = tone else {
