@@ -23,6 +23,11 @@ pub trait Carrier: Send + Sync + 'static {
         None
     }
 
+    /// False if its calls need the public URL, and that is plainly not one that it could reach.
+    fn can_reach_us(&self) -> bool {
+        true
+    }
+
     /// The number that calls come from, unless a [`Dial`] names another.
     fn caller_id(&self) -> Option<&str>;
 

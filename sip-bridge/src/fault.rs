@@ -21,7 +21,7 @@ pub enum Fault {
     #[error("the request is signed with a shared key or algorithm that is not configured")]
     UnknownSigningKey,
     /// The carrier signs nothing, and the secret in the webhook's path is not ours.
-    #[error("wrong secret in the path: give the carrier the webhook that `earwitness doctor` shows")]
+    #[error("wrong secret in the path: give the carrier the webhook that `earwitness setup` shows")]
     WrongSecret,
     /// The signature is right, but its time is too far from ours.
     #[error("the signature is too old: check this machine's clock")]

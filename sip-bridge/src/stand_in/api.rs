@@ -153,9 +153,9 @@ impl StandInApi {
         self.exchange.book().messages.clone()
     }
 
-    /// Gives the account another number.
-    pub fn add_number(&self, number: &str) {
-        self.exchange.book().numbers.push((number.into(), None));
+    /// Gives the account another number, whose calls go to `webhook`.
+    pub fn add_number(&self, number: &str, webhook: Option<&str>) {
+        self.exchange.book().numbers.push((number.into(), webhook.map(String::from)));
     }
 
     /// Where the calls to one of the account's numbers have been pointed.

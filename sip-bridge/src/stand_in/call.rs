@@ -17,6 +17,7 @@ use super::network::{Network, Socket};
 use super::persona::{Heard, Ids, Persona, Said};
 use super::speaker::Speaker;
 use super::{FRAME_BYTES, Invitation, StandInError, TIMEOUT};
+use crate::Fault;
 use crate::secret::random_hex;
 use crate::streaming::CLOSE_TIMEOUT;
 
@@ -26,6 +27,7 @@ pub(super) struct Stream {
     persona: Arc<dyn Persona>,
     ids: Ids,
     started: Instant,
+    last_heard: Instant,
     chunks: u64,
     /// The carrier hangs up when the server closes it.
     pub is_last: bool,
@@ -45,7 +47,7 @@ impl Stream {
             sequence: 1,
             is_accepted: false,
         };
-        Ok(Self { socket, persona, ids, started: Instant::now(), chunks: 0, is_last: true })
+        Ok(Self { socket, persona, ids, started: Instant::now(), last_heard: Instant::now(), chunks: 0, is_last: true })
     }
 
     pub(super) async fn start(&mut self) -> Result<(), StandInError> {
@@ -192,6 +194,9 @@ impl StandInCall {
                 () = &mut over => break,
             }
         }
+        if self.stream.as_ref().is_some_and(|stream| stream.last_heard.elapsed() > stream.persona.idle_limit()) {
+            return Err(Fault::Protocol("no heartbeat").into());
+        }
         self.frames += 1;
         Ok(self.speaker.finish_frame())
     }
@@ -237,6 +242,7 @@ impl StandInCall {
                 StandInError::HungUp { code: code.into(), reason: reason.to_string() }
             }
             Ok(frame) => {
+                stream.last_heard = Instant::now();
                 match stream.persona.hear(&stream.ids, frame)? {
                     Heard::Audio(audio) => self.speaker.queue_audio(&audio),
                     Heard::Mark(name) => self.speaker.queue_mark(name),

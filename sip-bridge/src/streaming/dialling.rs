@@ -131,8 +131,9 @@ impl Attempt<'_> {
     fn created(&mut self, reply: Result<String, CarrierError>) -> Result<(), DialError> {
         let no_id = |_| CarrierError::Uncertain("the reply has no valid id".into());
         match reply.and_then(|sid| checked_id(Some(sid)).map_err(no_id)) {
-            // A callback has already shown that the call exists, whatever the reply says.
-            _ if self.sid.is_some() || self.link.is_some() => {}
+            // A callback or a stream has already shown that the call exists, whatever the reply says.
+            _ if self.sid.is_some() => {}
+            Err(_) if self.link.is_some() => {}
             Ok(sid) => {
                 self.gateway.lines.name(&self.line, &sid);
                 self.named(sid);

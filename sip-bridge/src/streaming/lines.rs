@@ -35,8 +35,10 @@ pub(super) struct Line {
 struct Entry {
     key: String,
     sid: Option<String>,
+    /// What webhooks are told, however often they come.
     token: String,
-    is_spent: bool,
+    /// What the next stream must show, if one is expected.
+    expected: Option<String>,
     has_streamed: bool,
     news: mpsc::Sender<News>,
     /// Until then it outlives its line, so that a repeated webhook cannot start the call again.
@@ -45,7 +47,7 @@ struct Entry {
 
 impl Entry {
     fn expects(&self, token: &str) -> bool {
-        same(&self.token, token) && !self.is_spent && !self.news.is_closed()
+        self.expected.as_ref().is_some_and(|expected| same(expected, token)) && !self.news.is_closed()
     }
 }
 
@@ -133,7 +135,7 @@ impl Lines {
             entry.sid = Some(sid.into());
             _ = entry.news.try_send(News::Named(sid.into()));
         }
-        entry.is_spent = true;
+        entry.expected = None;
         Ok(entry.news.clone())
     }
 
@@ -148,14 +150,14 @@ impl Lines {
     pub(super) fn renew(&self, line: &Line) -> String {
         let token = random_hex();
         if let Some(entry) = find(&mut self.lock(), Name::Key(&line.key)) {
-            (entry.token, entry.is_spent) = (token.clone(), false);
+            entry.expected = Some(token.clone());
         }
         token
     }
 
     pub(super) fn revoke(&self, line: &Line) {
         if let Some(entry) = find(&mut self.lock(), Name::Key(&line.key)) {
-            entry.is_spent = true;
+            entry.expected = None;
         }
     }
 
@@ -165,7 +167,7 @@ impl Lines {
             key: key.clone(),
             sid,
             token: token.clone(),
-            is_spent: false,
+            expected: Some(token.clone()),
             has_streamed: false,
             news: sender,
             keep_until: Instant::now() + self.keep,

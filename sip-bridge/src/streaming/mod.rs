@@ -119,6 +119,10 @@ impl Carrier for Arc<Gateway> {
         Some(self.webhook_url("voice"))
     }
 
+    fn can_reach_us(&self) -> bool {
+        !self.profile.is_out_of_reach
+    }
+
     fn caller_id(&self) -> Option<&str> {
         self.profile.caller_id.as_deref()
     }

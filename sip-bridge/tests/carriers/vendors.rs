@@ -2,11 +2,11 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use earwitness_media_core::G711;
-use earwitness_sip_bridge::stand_in::StandInApi;
-use earwitness_sip_bridge::{Fault, LegEnd, LegEvent, Limits, Reception};
+use earwitness_sip_bridge::stand_in::{Callbacks, FarEnd, Mishap, Script, StandInApi};
+use earwitness_sip_bridge::{Fault, LegCommand, LegEnd, LegEvent, Limits, Reception};
 use serde_json::json;
 
-use crate::rig::{Env, Rig, open};
+use crate::rig::{CALLEE, COLLEAGUE, Env, Rig, dial, open};
 use crate::server::{ending, host, http, listen, serve};
 
 /// Posts to a carrier that takes itself to be at `calls.example.com`, and returns the fault if there is one.
@@ -99,4 +99,21 @@ async fn a_stream_that_cannot_be_trusted_ends_its_call() {
         assert!(matches!(ending(&mut talk.leg).await, LegEnd::Fault(fault) if fault.label() == label));
         rig.ended(talk.far.call_sid()).await;
     }
+}
+
+#[tokio::test]
+async fn a_telnyx_call_is_not_left_in_silence_when_its_transfer_finds_the_line_busy() {
+    let mut rig = Rig::start("telnyx").await;
+    let mut talk = rig.call_in().await;
+    rig.api.script(COLLEAGUE, FarEnd::Busy);
+    talk.leg.send(LegCommand::Transfer(COLLEAGUE)).await;
+    assert!(matches!(talk.event().await, LegEvent::Ended(_)));
+    rig.ended(talk.far.call_sid()).await;
+}
+
+#[tokio::test]
+async fn a_sinch_stream_that_beats_the_creates_reply_needs_no_callback() {
+    let rig = Rig::start("sinch").await;
+    rig.api.script(CALLEE, Script { callbacks: Callbacks::Lost, ..Mishap::RepliesLate.into() });
+    rig.call_out(dial()).await.check_both_ways().await;
 }

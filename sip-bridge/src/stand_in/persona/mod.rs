@@ -10,6 +10,7 @@ mod wavix;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use earwitness_media_core::{G711, sample_from_i16, sample_to_i16};
@@ -61,6 +62,11 @@ pub(super) trait Persona: Send + Sync + 'static {
     /// A placed call's stream starts while it rings.
     fn streams_early(&self) -> bool {
         false
+    }
+
+    /// How long the server may send nothing on a stream.
+    fn idle_limit(&self) -> Duration {
+        Duration::MAX
     }
 
     fn upgrade_headers(&self, _url: &str) -> Headers {

@@ -1,6 +1,7 @@
 //! Sinch. It runs SVAML, streams binary frames and has no marks.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -140,6 +141,10 @@ impl Persona for Sinch {
         let answer = serde_json::from_str(answer).map_err(|_| Refusal::invalid("SVAML"))?;
         only(&answer, "commands callName events")?;
         steps(&answer["commands"], &answer["callName"])
+    }
+
+    fn idle_limit(&self) -> Duration {
+        Duration::from_secs(60)
     }
 
     fn opening(&self, ids: &Ids) -> Vec<Value> {

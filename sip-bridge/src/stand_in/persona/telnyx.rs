@@ -34,6 +34,48 @@ impl Telnyx {
         Self { api_key: format!("KEY{}", random_hex()), keys }
     }
 
+    fn post(&self, url: &str, event: &str, payload: Value) -> Option<Post> {
+        let data = json!({"record_type": "event", "event_type": event, "id": random_hex(), "occurred_at": SOME_TIME,
+            "payload": payload});
+        let (body, now) =
+            (json!({"data": data}).to_string(), SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs());
+        let signature = BASE64_STANDARD.encode(self.keys.sign(format!("{now}|{body}").as_bytes()));
+        let headers = vec![
+            ("telnyx-signature-ed25519", signature),
+            ("telnyx-timestamp", now.to_string()),
+            ("content-type", JSON.into()),
+        ];
+        Some(Post { url: url.into(), headers, body })
+    }
+
+fn command(&self, exchange: &Arc<Exchange>, sid: &str, action: &str, request: &Request) -> Result<Served, Refusal> {
+    let state = live(exchange, sid).map_err(|_| Refusal::new(422, 90018, "This call is no longer active"))?;
+    let steps = match (action, state) {
+        ("hangup", _) => vec![Step::HangUp],
+        ("answer", CallState::Ringing) => vec![Step::Answer, stream(&request.json(STREAM_FIELDS)?)?],
+        ("reject", CallState::Ringing) if request.json("cause")?["cause"] == "USER_BUSY" => vec![Step::Busy],
+        ("send_dtmf", CallState::Answered) => vec![Step::Digits(keys(&text(&request.json("digits")?, "/digits")?)?)],
+        ("transfer", CallState::Answered) => {
+            self.transfer(exchange, &request.json("to from webhook_url target_leg_client_state")?)?
+        }
+        _ => return Err(Refusal::new(422, 90034, "The call is not in a state for this command")),
+    };
+    exchange.spawn(sid, steps, false);
+    served(200, json!({"data": {"result": "ok"}}))
+}
+
+    /// If the target is busy, only the new leg ends.
+    fn transfer(&self, exchange: &Exchange, body: &Value) -> Result<Vec<Step>, Refusal> {
+        let target = destination(body, "/to")?;
+        if exchange.book().scripts.get(&target).is_some_and(|script| script.far_end == FarEnd::Busy) {
+            let leg = json!({"call_control_id": self.new_sid(), "hangup_cause": "user_busy",
+                "client_state": body["target_leg_client_state"]});
+            let (post, network) = (self.post(&url(body, "/webhook_url", "http")?, "call.hangup", leg), exchange.network.clone());
+            tokio::spawn(async move { network.post(post?).await.ok() });
+        }
+        Ok(vec![Step::Transfer(target)])
+    }
+
     fn dial(&self, exchange: &Exchange, order: Value) -> Result<Served, Refusal> {
         require(order["connection_id"] == CONNECTION_ID, "connection_id")?;
         number(&order, "/time_limit_secs", 30..=14_400, 14_400)?;
@@ -55,22 +97,6 @@ fn stream(body: &Value) -> Result<Step, Refusal> {
     Ok(Step::Stream(url(body, "/stream_url", "ws")?, <_>::default()))
 }
 
-fn command(exchange: &Arc<Exchange>, sid: &str, action: &str, request: &Request) -> Result<Served, Refusal> {
-    let state = live(exchange, sid).map_err(|_| Refusal::new(422, 90018, "This call is no longer active"))?;
-    let steps = match (action, state) {
-        ("hangup", _) => vec![Step::HangUp],
-        ("answer", CallState::Ringing) => vec![Step::Answer, stream(&request.json(STREAM_FIELDS)?)?],
-        ("reject", CallState::Ringing) if request.json("cause")?["cause"] == "USER_BUSY" => vec![Step::Busy],
-        ("send_dtmf", CallState::Answered) => vec![Step::Digits(keys(&text(&request.json("digits")?, "/digits")?)?)],
-        ("transfer", CallState::Answered) => {
-            vec![Step::Transfer(destination(&request.json("to from webhook_url target_leg_client_state")?, "/to")?)]
-        }
-        _ => return Err(Refusal::new(422, 90034, "The call is not in a state for this command")),
-    };
-    exchange.spawn(sid, steps, false);
-    served(200, json!({"data": {"result": "ok"}}))
-}
-
 impl Persona for Telnyx {
     fn credentials(&self) -> (&'static str, Vec<(&'static str, String)>) {
         let (api_key, public_key) = (self.api_key.clone(), BASE64_STANDARD.encode(self.keys.public_key()));
@@ -87,7 +113,7 @@ impl Persona for Telnyx {
         match (method, &*path) {
             ("GET", ["balance"]) => served(200, json!({"data": {"record_type": "balance", "balance": "10.00"}})),
             ("POST", ["calls"]) => self.dial(exchange, request.json(&format!("{DIAL_FIELDS} {STREAM_FIELDS}"))?),
-            ("POST", ["calls", sid, "actions", action]) => command(exchange, sid, action, request),
+            ("POST", ["calls", sid, "actions", action]) => self.command(exchange, sid, action, request),
             _ => Err(Refusal::not_found()),
         }
     }
@@ -116,17 +142,7 @@ impl Persona for Telnyx {
         };
         let payload = json!({"call_control_id": call.record.sid, "connection_id": CONNECTION_ID,
             "from": call.record.from, "to": call.record.to, field: value});
-        let data = json!({"record_type": "event", "event_type": event, "id": random_hex(), "occurred_at": SOME_TIME,
-            "payload": payload});
-        let (body, now) =
-            (json!({"data": data}).to_string(), SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_secs());
-        let signature = BASE64_STANDARD.encode(self.keys.sign(format!("{now}|{body}").as_bytes()));
-        let headers = vec![
-            ("telnyx-signature-ed25519", signature),
-            ("telnyx-timestamp", now.to_string()),
-            ("content-type", JSON.into()),
-        ];
-        Some(Post { url: call.order["webhook_url"].as_str().or(call.order["webhook"].as_str())?.into(), headers, body })
+        self.post(call.order["webhook_url"].as_str().or(call.order["webhook"].as_str())?, event, payload)
     }
 
     fn streams_early(&self) -> bool {
