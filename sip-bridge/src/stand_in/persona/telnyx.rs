@@ -48,21 +48,23 @@ impl Telnyx {
         Some(Post { url: url.into(), headers, body })
     }
 
-fn command(&self, exchange: &Arc<Exchange>, sid: &str, action: &str, request: &Request) -> Result<Served, Refusal> {
-    let state = live(exchange, sid).map_err(|_| Refusal::new(422, 90018, "This call is no longer active"))?;
-    let steps = match (action, state) {
-        ("hangup", _) => vec![Step::HangUp],
-        ("answer", CallState::Ringing) => vec![Step::Answer, stream(&request.json(STREAM_FIELDS)?)?],
-        ("reject", CallState::Ringing) if request.json("cause")?["cause"] == "USER_BUSY" => vec![Step::Busy],
-        ("send_dtmf", CallState::Answered) => vec![Step::Digits(keys(&text(&request.json("digits")?, "/digits")?)?)],
-        ("transfer", CallState::Answered) => {
-            self.transfer(exchange, &request.json("to from webhook_url target_leg_client_state")?)?
-        }
-        _ => return Err(Refusal::new(422, 90034, "The call is not in a state for this command")),
-    };
-    exchange.spawn(sid, steps, false);
-    served(200, json!({"data": {"result": "ok"}}))
-}
+    fn command(&self, exchange: &Arc<Exchange>, sid: &str, action: &str, request: &Request) -> Result<Served, Refusal> {
+        let state = live(exchange, sid).map_err(|_| Refusal::new(422, 90018, "This call is no longer active"))?;
+        let steps = match (action, state) {
+            ("hangup", _) => vec![Step::HangUp],
+            ("answer", CallState::Ringing) => vec![Step::Answer, stream(&request.json(STREAM_FIELDS)?)?],
+            ("reject", CallState::Ringing) if request.json("cause")?["cause"] == "USER_BUSY" => vec![Step::Busy],
+            ("send_dtmf", CallState::Answered) => {
+                vec![Step::Digits(keys(&text(&request.json("digits")?, "/digits")?)?)]
+            }
+            ("transfer", CallState::Answered) => {
+                self.transfer(exchange, &request.json("to from webhook_url target_leg_client_state")?)?
+            }
+            _ => return Err(Refusal::new(422, 90034, "The call is not in a state for this command")),
+        };
+        exchange.spawn(sid, steps, false);
+        served(200, json!({"data": {"result": "ok"}}))
+    }
 
     /// If the target is busy, only the new leg ends.
     fn transfer(&self, exchange: &Exchange, body: &Value) -> Result<Vec<Step>, Refusal> {
@@ -70,7 +72,8 @@ fn command(&self, exchange: &Arc<Exchange>, sid: &str, action: &str, request: &R
         if exchange.book().scripts.get(&target).is_some_and(|script| script.far_end == FarEnd::Busy) {
             let leg = json!({"call_control_id": self.new_sid(), "hangup_cause": "user_busy",
                 "client_state": body["target_leg_client_state"]});
-            let (post, network) = (self.post(&url(body, "/webhook_url", "http")?, "call.hangup", leg), exchange.network.clone());
+            let (post, network) =
+                (self.post(&url(body, "/webhook_url", "http")?, "call.hangup", leg), exchange.network.clone());
             tokio::spawn(async move { network.post(post?).await.ok() });
         }
         Ok(vec![Step::Transfer(target)])
