@@ -65,6 +65,7 @@ struct Encoder(Model);
 
 impl Family for Encoder {
     const MARGIN: f32 = 1.0;
+    const MISSES_BARE_DIGITS: bool = true;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
         let model = ModelOptions::with_all_ops().prepack_weights(true).load(encoder).map_err(|it| it.to_string())?;

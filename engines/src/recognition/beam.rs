@@ -1,4 +1,4 @@
-//! The likeliest reading of speech that should hold a number, and how far behind its nearest rival is.
+//! The likeliest readings of speech that should hold a number.
 //!
 //! A model spreads its belief in one number over many spellings ("47", "4, 7", "four seven"), so token by token a
 //! wrong word can beat each of them. This search steps by what was said instead, a digit or a piece of a word at a
@@ -7,21 +7,19 @@
 use std::collections::{BTreeMap, HashSet};
 use std::iter::zip;
 
+use super::rivals::{Candidate, REACH};
 use super::tree::{Edge, LEAST_CHANCE, Tree};
-use super::{Hypothesis, Vocabulary, expectation, figures};
+use super::{Vocabulary, expectation, figures};
 use crate::transformer::Token;
 use crate::{Expect, Worker};
 
-/// The most readings followed, and how far behind the best one may fall, as a log of the odds.
+/// The most readings followed at once.
 const WIDTH: usize = 4;
-const REACH: f32 = 5.0;
 /// The most spellings followed for one reading, and the least share of its chance that each must have.
 const SPELLINGS: usize = 3;
 const LEAST_SHARE: f32 = 0.05;
 /// The most tokens of punctuation in a row.
 const MARKS: usize = 2;
-/// The confidence of a string of figures that may be one short.
-const LOOSE_END: f32 = 0.4;
 
 /// One step of what was said.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,23 +50,15 @@ struct Reading {
     ended: bool,
 }
 
-/// Takes up to `limit` steps. `margin` is the lead over a rival, as a log of the odds, that gives a confidence of 0.5.
-///
-/// Gives nothing if the text does not end.
-pub(super) fn search(
-    tree: &mut Tree,
-    expect: Expect,
-    margin: f32,
-    limit: usize,
-    worker: &Worker,
-) -> Option<Hypothesis> {
+/// The likeliest whole readings. There are none if the text does not end within `limit` steps.
+pub(super) fn search(tree: &mut Tree, expect: Expect, limit: usize, worker: &Worker) -> Vec<Candidate> {
     let empty = Spelling { tokens: Vec::new(), edge: None, ahead: Vec::new(), share: 1.0 };
     let mut beam =
         vec![Reading { spellings: vec![empty], text: String::new(), log_chance: 0.0, steps: 0, ended: false }];
     let mut ended: Vec<Reading> = Vec::new();
     while let Some(leader) = beam.first() {
         if leader.steps > limit || worker.is_cancelled() {
-            return None;
+            return Vec::new();
         }
         let steps = next_steps(tree, &beam);
         let mut next = Vec::new();
@@ -83,18 +73,7 @@ pub(super) fn search(
         let mut seen = HashSet::new();
         beam = next.into_iter().filter(|reading| seen.insert(reading.gist(expect))).take(WIDTH).collect();
     }
-
-    ended.sort_by(|a, b| b.log_chance.total_cmp(&a.log_chance));
-    let best = ended.first()?;
-    let found = figures::figures(&best.text, expect);
-    let rival = ended.iter().find(|other| figures::figures(&other.text, expect) != found);
-    let lead = rival.map_or(REACH, |rival| best.log_chance - rival.log_chance).min(REACH);
-    let mut ceiling = if found.is_empty() { 1.0 } else { (1.0 + (margin - lead).exp()).recip() };
-    if expectation::has_loose_end(&best.text, expect) {
-        ceiling = ceiling.min(LOOSE_END);
-    }
-    let fluency = (best.log_chance / best.steps as f32).exp();
-    Some(Hypothesis { text: expectation::punctuated(&best.text, expect), fluency, ceiling })
+    ended.into_iter().map(|Reading { text, log_chance, steps, .. }| Candidate { text, log_chance, steps }).collect()
 }
 
 /// For each reading, the steps that could come next and the ways to write each, looking past punctuation.

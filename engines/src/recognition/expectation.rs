@@ -3,15 +3,24 @@
 use super::figures::{self, STRING, begins_number};
 use crate::Expect;
 
-/// Words that people say beside a number. They are never weighed down, so a denial or a correction is kept.
+/// Words that deny, correct or accept a number. Nothing is ever favoured over them.
 #[rustfmt::skip]
-const BESIDE_A_NUMBER: &[&str] = &[
+const REMARKS: &[&str] = &[
     "no", "nope", "not", "never", "sorry", "mean", "meant", "wait", "actually", "rather", "instead", "wrong", "oops",
-    "hang", "hold", "but", "or", "was", "isn", "isn't", "wasn", "wasn't", "maybe", "about", "if", "unless", "um", "uh",
-    "yes", "yeah", "yep", "okay", "ok", "right", "sure", "so", "well", "please", "thank", "thanks", "correct", "again",
-    "is", "it", "it's", "that", "that's", "be", "are", "and", "then", "the", "your", "we", "which", "with", "under",
-    "at", "on", "in", "as", "of", "number", "code", "reference", "order", "call", "dial", "press", "room", "phone",
-    "dash", "point", "plus", "double", "triple", "dollar", "dollars", "pounds", "cents", "each", "per", "people",
+    "hang", "hold", "but", "was", "isn", "isn't", "wasn", "wasn't", "maybe", "about", "if", "unless", "um", "uh", "yes",
+    "yeah", "yep", "okay", "ok", "right", "sure", "please", "thank", "thanks", "correct", "again",
+];
+/// Other words that people say beside a number.
+#[rustfmt::skip]
+const NEIGHBOURS: &[&str] = &[
+    "order", "call", "dial", "press", "room", "phone", "dash", "point", "plus", "double", "triple", "dollar", "dollars",
+    "pounds", "cents", "each", "per", "people",
+];
+/// Words that join a number to a sentence. With no more sentence than that, one may be a misheard digit.
+#[rustfmt::skip]
+const JOINERS: &[&str] = &[
+    "and", "or", "so", "well", "it", "that", "be", "are", "then", "the", "your", "we", "which", "with", "under", "at",
+    "on", "in", "as", "of",
 ];
 /// Words that are said beside a number too, but sound like a digit. They are kept, and the number is in doubt.
 const LIKE_A_DIGIT: &[&str] = &["for", "to", "too", "bye"];
@@ -36,7 +45,7 @@ pub(super) fn lean(last_word: &str, expect: Expect) -> f32 {
     match expect {
         Expect::Words | Expect::Amount => 1.0,
         _ if last_word.is_empty() || LEADS_IN.contains(&last_word) => AT_THE_START,
-        _ if last_word.parse::<u64>().is_ok() || figures::digit(last_word).is_some() => WITHIN,
+        _ if is_digits(last_word) => WITHIN,
         _ => 1.0,
     }
 }
@@ -46,20 +55,37 @@ pub(super) fn is_stray(word: &str, expect: Expect) -> bool {
     let is_letter = expect == Expect::Code && (word.len() == 1 || ALPHABET.contains(&word));
     // A model may write "seventeen" in pieces.
     let is_number = word.len() >= 3 && word != "second" && begins_number(word);
-    !is_letter && !is_number && !BESIDE_A_NUMBER.contains(&word) && !LIKE_A_DIGIT.contains(&word)
+    !is_letter
+        && !is_number
+        && ![REMARKS, LEADS_IN, NEIGHBOURS, JOINERS, LIKE_A_DIGIT].iter().any(|it| it.contains(&word))
+}
+
+/// Whether `word`, in lower case, says something about the number, or ends the call.
+pub(super) fn is_remark(word: &str) -> bool {
+    word == "bye" || REMARKS.contains(&word)
 }
 
 /// Whether a string of figures touches a word that could be one more of them, misheard.
 pub(super) fn has_loose_end(text: &str, expect: Expect) -> bool {
     let words = figures::words(text);
     let word = |index: usize| words.get(index).map(|place| text[place.clone()].to_ascii_lowercase());
-    let is_lookalike = |word: &str| word.len() <= LONGEST_LOOKALIKE && is_stray(word, expect);
-    // "P as in Peter".
-    let is_example = |index: usize| index.checked_sub(1).and_then(word).is_some_and(|before| before == "in");
-    let suspect =
-        |index| word(index).is_some_and(|it| is_lookalike(&it) || LIKE_A_DIGIT.contains(&&*it)) && !is_example(index);
-    let mut strings = strings(text, expect);
-    strings.any(|run| run.words.start.checked_sub(1).is_some_and(suspect) || suspect(run.words.end))
+    // `beyond` is the word on the far side from the string.
+    let is_suspect = |index: usize, beyond: Option<String>| match word(index).as_deref() {
+        None => false,
+        // "P as in Peter".
+        Some(_) if beyond.as_deref() == Some("in") => false,
+        Some(it) if JOINERS.contains(&it) => beyond.is_none_or(|beyond| is_digits(&beyond)),
+        Some(it) => LIKE_A_DIGIT.contains(&it) || it.len() <= LONGEST_LOOKALIKE && is_stray(it, expect),
+    };
+    strings(text, expect).any(|run| {
+        let before = run.words.start.checked_sub(1);
+        before.is_some_and(|index| is_suspect(index, index.checked_sub(1).and_then(word)))
+            || is_suspect(run.words.end, word(run.words.end + 1))
+    })
+}
+
+fn is_digits(word: &str) -> bool {
+    word.starts_with(|symbol: char| symbol.is_ascii_digit()) || figures::digit(word).is_some()
 }
 
 /// Turns the full stops that a model puts between spelled figures into commas.
@@ -96,7 +122,15 @@ mod tests {
 
     #[test]
     fn a_short_stray_word_at_either_end_of_a_string_may_be_a_digit() {
-        for (text, loose) in [("Ace, 1, 4, 8.", true), ("5 0 6 all", true), ("It's 506, not 507, thanks.", false)] {
+        for (text, loose) in [
+            ("Ace, 1, 4, 8.", true),
+            ("5 0 6 all", true),
+            ("The 3 4 6", true),
+            ("Five and 8905", true),
+            ("It's 506, not 507, thanks.", false),
+            ("Call us on 506 and ask.", false),
+            ("P as in Peter, 6094", false),
+        ] {
             assert_eq!(has_loose_end(text, Expect::Digits), loose, "{text}");
         }
     }

@@ -1,7 +1,7 @@
 //! The likeliest token at each step, sped up by a draft.
 
-use super::Hypothesis;
 use super::tree::Tree;
+use super::{DOUBTFUL, Hypothesis};
 use crate::Worker;
 use crate::transformer::Token;
 
@@ -9,8 +9,6 @@ use crate::transformer::Token;
 const GUESSES: usize = 24;
 /// How far ahead in the draft to look for a token that was not its next.
 const LOOK_AHEAD: usize = 4;
-/// Text that never ended is not to be relied on, however sure each token was.
-const RUNAWAY_CONFIDENCE: f32 = 0.3;
 
 /// Reads up to `limit` tokens. The result does not depend on `draft`.
 pub(super) fn search(tree: &mut Tree, mut draft: &[Token], limit: usize, worker: &Worker) -> Hypothesis {
@@ -24,7 +22,7 @@ pub(super) fn search(tree: &mut Tree, mut draft: &[Token], limit: usize, worker:
         }
         if tokens.len() == limit {
             tokens.truncate(length_before_repeats(&tokens));
-            ceiling = RUNAWAY_CONFIDENCE;
+            ceiling = DOUBTFUL;
             break;
         }
         tokens.push(token);

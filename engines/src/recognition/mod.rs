@@ -5,6 +5,7 @@ mod expectation;
 mod figures;
 mod greedy;
 mod prepare;
+mod rivals;
 mod tree;
 mod vocabulary;
 
@@ -32,13 +33,15 @@ const TOKENS_PER_SECOND: usize = 10;
 const SPARE_TOKENS: usize = 8;
 /// Clicks and clatter come out as "Yeah." with up to 0.36, while 99% of rightly heard short answers score over this.
 const WILD_GUESS: f32 = 0.4;
-/// The most confidence in a number that could not be weighed against its rivals.
-const UNWEIGHED: f32 = 0.3;
+/// The most confidence in text that is not to be relied on, however sure each token was.
+const DOUBTFUL: f32 = 0.3;
 
 /// What sets a family of models apart.
 pub(crate) trait Family: Send + Sync + Sized + 'static {
-    /// The lead that a number needs over its nearest rival, as a log of the odds.
+    /// The lead that a number needs over all its rivals together, as a log of the odds.
     const MARGIN: f32;
+    /// Whether it often takes a string of digits with no sentence around it for no speech.
+    const MISSES_BARE_DIGITS: bool;
 
     /// Reads the files that [`export`] names.
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String>;
@@ -142,16 +145,17 @@ impl<F: Family> Network<F> {
         worker: &Worker,
     ) -> Result<Hypothesis, EngineError> {
         let limit = SPARE_TOKENS + samples.len() * TOKENS_PER_SECOND / RATE.hz() as usize;
+        let bursts = prepare::bursts(&samples);
         let decoding = self.decoder.start(&self.family.encode(samples, worker)?);
         let opening = F::opening(&self.vocabulary, expect);
         let mut tree = Tree::new(decoding, &self.vocabulary, &opening, &draft[..draft.len().min(FIRST_GUESSES)]);
-        if expect == Expect::Words {
+        if expect == Expect::Words || tree.seems_silent() && !F::MISSES_BARE_DIGITS {
             return Ok(greedy::search(&mut tree, draft, limit, worker));
         }
-        Ok(match beam::search(&mut tree, expect, F::MARGIN, limit, worker) {
-            // Moonshine often takes bare digits for no speech, but makes no string of them out of noise.
+        let weighed = rivals::weigh(&beam::search(&mut tree, expect, limit, worker), expect, bursts, F::MARGIN);
+        Ok(match weighed {
             Some(found) if !tree.seems_silent() || expectation::strings(&found.text, expect).next().is_some() => found,
-            _ => Hypothesis { ceiling: UNWEIGHED, ..greedy::search(&mut tree, draft, limit, worker) },
+            _ => Hypothesis { ceiling: DOUBTFUL, ..greedy::search(&mut tree, draft, limit, worker) },
         })
     }
 }

@@ -18,6 +18,8 @@ const SHORTEST_WORD: usize = 15;
 const LEAD: usize = 6;
 const TAIL: usize = 20;
 const SPEECH_LEVEL: f32 = 0.06;
+/// Longer than the closure in "six" or "eight".
+const SHORTEST_GAP: usize = 8;
 /// -80 dBFS, under the smallest step of G.711.
 const SILENCE: f32 = 1e-4;
 
@@ -35,6 +37,11 @@ pub(super) fn inputs(audio: &Audio) -> impl Iterator<Item = Vec<f32>> {
         input.resize(input.len() + TAIL * FRAME, 0.0);
         input
     })
+}
+
+/// How many separate bursts of speech one of the [`inputs`] holds.
+pub(super) fn bursts(input: &[f32]) -> usize {
+    level::bursts(&level::frame_levels(input, FRAME), SHORTEST_GAP)
 }
 
 fn cuts(levels: &[f32]) -> Vec<Range<usize>> {

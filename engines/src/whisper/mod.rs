@@ -74,7 +74,8 @@ impl Recogniser for Whisper {
 }
 
 impl Family for Encoder {
-    const MARGIN: f32 = 1.0;
+    const MARGIN: f32 = 1.5;
+    const MISSES_BARE_DIGITS: bool = false;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
         let weights = Weights::parse(decoder)?;

@@ -2,6 +2,7 @@
 
 mod downloads;
 mod mock_hub;
+mod numbers;
 mod reading;
 mod recognition;
 mod round_trip;
@@ -9,13 +10,14 @@ mod scheduling;
 mod speech;
 
 use earwitness_engines::{
-    ModelStore, Moonshine, MoonshineSize, Piper, Pool, Priority, Recogniser, Transcript, Voice, spoken_form,
+    ModelStore, Moonshine, MoonshineSize, Piper, Pool, Priority, Recogniser, Transcript, Voice, Whisper, spoken_form,
 };
 use earwitness_media_core::{Audio, G711};
 use tokio::sync::OnceCell;
 
 struct Engines {
     recogniser: Moonshine,
+    second: Whisper,
     voice: Piper,
     second_voice: Piper,
     pool: Pool,
@@ -28,6 +30,7 @@ async fn engines() -> &'static Engines {
         let (store, pool) = (store(), Pool::per_core().unwrap());
         Engines {
             recogniser: Moonshine::load(&store, MoonshineSize::Base, &pool).await.unwrap(),
+            second: Whisper::load(&store, &pool).await.unwrap(),
             voice: Piper::load(&store, Piper::DEFAULT_VOICE, &pool).await.unwrap(),
             second_voice: Piper::load(&store, "en_US-john-medium", &pool).await.unwrap(),
             pool,
@@ -47,6 +50,16 @@ fn over_the_line(audio: &Audio) -> Audio {
 /// `text` in the default voice, after a telephone line.
 async fn said(text: &str) -> Audio {
     over_the_line(&engines().await.voice.speak(text, Priority::Live).await.unwrap())
+}
+
+/// Seeded white noise that peaks at `level`.
+fn noise(level: f32) -> impl Iterator<Item = f32> {
+    let states = std::iter::successors(Some(1_u32), |it| Some(it.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
+    states.map(move |state| level * state.cast_signed() as f32 / i32::MAX as f32)
+}
+
+fn line(samples: impl Iterator<Item = f32>) -> Audio {
+    over_the_line(&Audio::new(G711::RATE, samples.collect()))
 }
 
 async fn heard(audio: &Audio) -> Transcript {

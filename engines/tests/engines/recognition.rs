@@ -5,19 +5,9 @@ use std::time::Duration;
 use earwitness_engines::{EngineError, Moonshine, MoonshineSize, Priority, Recogniser, Transcript};
 use earwitness_media_core::{Audio, G711, SampleRate};
 
-use crate::{engines, heard, over_the_line, said, store, words};
+use crate::{engines, heard, line, noise, said, store, words};
 
 const QUESTION: &str = "Would you like a table by the window on Friday evening?";
-
-/// Seeded white noise that peaks at `level`.
-fn noise(level: f32) -> impl Iterator<Item = f32> {
-    let states = std::iter::successors(Some(1_u32), |it| Some(it.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
-    states.map(move |state| level * state.cast_signed() as f32 / i32::MAX as f32)
-}
-
-fn line(samples: impl Iterator<Item = f32>) -> Audio {
-    over_the_line(&Audio::new(G711::RATE, samples.collect()))
-}
 
 #[tokio::test]
 async fn a_draft_never_changes_the_result() {
