@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use earwitness_evidence::document::MAX_DOCUMENT_BYTES;
 use earwitness_evidence::transcript::{self, Options, TranscriptError};
-use earwitness_evidence::{Connection, Document, verify};
+use earwitness_evidence::{Connection, Contract, Document, Engine, LOWEST_SCORE, Verdict};
 use indicatif::{ProgressBar, ProgressFinish};
 use jiff::civil::Date;
 use serde_json::json;
@@ -32,12 +33,40 @@ pub(super) struct Args {
     /// The day of the call, where the file does not say [default: today]
     #[arg(long, value_name = "YYYY-MM-DD")]
     date: Option<Date>,
+    #[command(flatten)]
+    bar: Bar,
     /// Read one JSON document a line, and write one result a line
     #[arg(long)]
     lines: bool,
     /// Print JSON on a terminal too
     #[arg(long)]
     json: bool,
+}
+
+/// How sure a recogniser must be.
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct Bar {
+    /// The recogniser score, from 0 to 1, under which words settle nothing
+    #[arg(long, value_name = "SCORE", default_value_t = LOWEST_SCORE, value_parser = parse_score)]
+    pub lowest_score: f64,
+}
+
+impl Bar {
+    fn engine(self, contract: Contract, today: Date) -> Engine {
+        Engine::new(Arc::new(contract), today).with_lowest_score(self.lowest_score)
+    }
+
+    fn verify(self, document: Document) -> Verdict {
+        let mut engine = self.engine(document.contract, document.reference_date);
+        for utterance in document.utterances {
+            engine.hear(utterance);
+        }
+        engine.verdict(document.connection)
+    }
+}
+
+fn parse_score(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("it must be a number from 0 to 1")
 }
 
 pub(super) fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
@@ -47,14 +76,14 @@ pub(super) fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
         callees: args.callee.clone(),
     };
     if args.lines {
-        return verify_lines(&args.file, &options);
+        return verify_lines(&args.file, &options, args.bar);
     }
     let document = if is_recording(&args.file) {
-        block_on(hear(&args.file, options, config))
+        block_on(hear(&args.file, options, args.bar, config))
     } else {
         read(&input::text(&args.file, MAX_DOCUMENT_BYTES)?, &options)
     };
-    let verdict = verify(&document.with_context(|| format!("cannot judge {}", args.file.display()))?);
+    let verdict = args.bar.verify(document.with_context(|| format!("cannot judge {}", args.file.display()))?);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json || !io::stdout().is_terminal() {
         writeln!(out, "{}", serde_json::to_string_pretty(&verdict)?)?;
@@ -73,7 +102,7 @@ fn read(text: &str, options: &Options) -> anyhow::Result<Document> {
 }
 
 /// A bad line gets an error in its place, so that results stay in step with the input.
-fn verify_lines(path: &Path, options: &Options) -> anyhow::Result<ExitCode> {
+fn verify_lines(path: &Path, options: &Options, bar: Bar) -> anyhow::Result<ExitCode> {
     let (mut lines, mut out) =
         (BufReader::with_capacity(1 << 16, input::open(path)?), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
     let (mut line, mut judged, mut bad, mut not_done) = (Vec::new(), false, false, false);
@@ -91,7 +120,7 @@ fn verify_lines(path: &Path, options: &Options) -> anyhow::Result<ExitCode> {
         judged = true;
         match str::from_utf8(&line).context("not UTF-8 text").and_then(|text| read(text, options)) {
             Ok(document) => {
-                let verdict = verify(&document);
+                let verdict = bar.verify(document);
                 not_done |= !verdict.complete;
                 serde_json::to_writer(&mut out, &verdict).map_err(io::Error::from)?;
                 writeln!(out)?;
@@ -127,7 +156,7 @@ fn is_recording(path: &Path) -> bool {
         || (peeked && matches!(&start, b"RIFF" | b"fLaC" | b"OggS" | [b'I', b'D', b'3', 2..=4]))
 }
 
-async fn hear(path: &Path, options: Options, config: &Config) -> anyhow::Result<Document> {
+async fn hear(path: &Path, options: Options, bar: Bar, config: &Config) -> anyhow::Result<Document> {
     let callee = match options.callees.as_slice() {
         [] => None,
         [side] => Some(Channel::from_str(side, true).ok().context("for a recording, --callee is `left` or `right`")?),
@@ -135,9 +164,11 @@ async fn hear(path: &Path, options: Options, config: &Config) -> anyhow::Result<
     };
     let recording = Recording::open(path)?;
     let contract = options.contract.context("a recording needs `--contract FILE` to say what the job was")?;
-    let recogniser = engines::recogniser(config, &engines::pool(config)?).await?;
+    let pool = engines::pool(config)?;
+    let (first, second) = tokio::try_join!(engines::recogniser(config, &pool), engines::second(config, &pool))?;
+    let engine = bar.engine(contract.clone(), options.reference_date);
     let progress = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-    let (side, utterances) = recording.transcribe(&*recogniser, callee, &progress).await?;
+    let (side, utterances) = recording.transcribe([&*first, &*second], engine, callee, &progress).await?;
     drop(progress);
     if callee.is_none() {
         eprintln!(

@@ -1,4 +1,4 @@
-//! Reads a two-channel audio file into one 16 kHz track for each party.
+//! Reads an audio file into 16 kHz tracks.
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -24,8 +24,39 @@ const PADDING: Duration = Duration::from_millis(200);
 /// Channels this alike hold one mix. Two parties who take turns correlate near zero.
 const SAME_MIX: f64 = 0.9;
 
+/// One track for each party.
 pub(super) fn tracks(path: &Path) -> Result<[Audio; 2], RecordingError> {
-    let source = MediaSourceStream::new(Box::new(File::open(path).map_err(Error::from)?), Default::default());
+    let [left, right] = read(path, |planes| match planes.len() {
+        2 => Ok(()),
+        1 => Err(RecordingError::Mono),
+        count => Err(RecordingError::Channels(count)),
+    })?;
+    if correlation(left.samples(), right.samples()).abs() > SAME_MIX {
+        Err(RecordingError::Mono)
+    } else {
+        Ok([left, right])
+    }
+}
+
+/// All the channels as one.
+pub(crate) fn mixed(path: &Path) -> Result<Audio, RecordingError> {
+    let [mix] = read(path, |planes| {
+        let (first, others) = planes.split_first_mut().ok_or(RecordingError::Channels(0))?;
+        for plane in &*others {
+            first.iter_mut().zip(plane).for_each(|(sum, sample)| *sum += sample);
+        }
+        first.iter_mut().for_each(|sum| *sum /= (others.len() + 1) as f32);
+        Ok(())
+    })?;
+    Ok(mix)
+}
+
+/// The first `N` channels of each packet, once `arrange` has seen them.
+fn read<const N: usize>(
+    path: &Path,
+    arrange: impl Fn(&mut [Vec<f32>]) -> Result<(), RecordingError>,
+) -> Result<[Audio; N], RecordingError> {
+    let source = MediaSourceStream::new(Box::new(File::open(path).map_err(RecordingError::Open)?), Default::default());
     let mut format =
         symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default())?;
     let track = format.default_track(TrackType::Audio).ok_or(Error::Unsupported("no audio track"))?;
@@ -39,7 +70,7 @@ pub(super) fn tracks(path: &Path) -> Result<[Audio; 2], RecordingError> {
     codecs.register_audio_decoder::<OpusDecoder>();
     let (id, mut decoder) = (track.id, codecs.make_audio_decoder(params, &Default::default())?);
 
-    let mut sides = [(); 2].map(|()| (Resampler::sharp(rate, RATE), Vec::new()));
+    let mut sides = [(); N].map(|()| (Resampler::sharp(rate, RATE), Vec::new()));
     let mut planes: Vec<Vec<f32>> = Vec::new();
     loop {
         let packet = match format.next_packet() {
@@ -50,11 +81,7 @@ pub(super) fn tracks(path: &Path) -> Result<[Audio; 2], RecordingError> {
             Err(error) => return Err(error.into()),
         };
         decoder.decode(&packet)?.copy_to_vecs_planar(&mut planes);
-        match planes.len() {
-            2 => {}
-            1 => return Err(RecordingError::Mono),
-            count => return Err(RecordingError::Channels(count)),
-        }
+        arrange(&mut planes)?;
         for ((resampler, samples), plane) in sides.iter_mut().zip(&planes) {
             resampler.push(plane, |block| samples.extend_from_slice(block));
         }
@@ -62,20 +89,16 @@ pub(super) fn tracks(path: &Path) -> Result<[Audio; 2], RecordingError> {
             return Err(RecordingError::TooLong);
         }
     }
-    let [left, right] = sides.map(|(resampler, mut samples)| {
+    let tracks = sides.map(|(resampler, mut samples)| {
         resampler.finish(|block| samples.extend_from_slice(block));
         Audio::new(RATE, samples)
     });
     if let Some(missing) =
-        declared.map(|length| length.saturating_sub(left.duration())).filter(|missing| *missing > PADDING)
+        declared.map(|length| length.saturating_sub(tracks[0].duration())).filter(|missing| *missing > PADDING)
     {
         return Err(RecordingError::Truncated(missing));
     }
-    if correlation(left.samples(), right.samples()).abs() > SAME_MIX {
-        Err(RecordingError::Mono)
-    } else {
-        Ok([left, right])
-    }
+    Ok(tracks)
 }
 
 fn correlation(a: &[f32], b: &[f32]) -> f64 {

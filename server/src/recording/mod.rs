@@ -6,14 +6,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use earwitness_call::Said;
-use earwitness_engines::{EngineError, Priority, Recogniser};
+use earwitness_engines::{EngineError, Expect, Priority, Recogniser, Transcript};
 use earwitness_evidence::text::{Folded, Lexicon};
-use earwitness_evidence::{Asr, Source, Utterance};
-use earwitness_media_core::{UnsupportedRate, utterances};
+use earwitness_evidence::{Asr, Engine, Kind, Second, Source, Utterance};
+use earwitness_media_core::{Audio, UnsupportedRate, utterances};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
 
+use crate::engines;
 use crate::session::score;
+pub(crate) use decode::mixed;
 
 /// A pause this long ends an utterance. Commas take up to about 600 ms.
 const GAP: Duration = Duration::from_millis(700);
@@ -43,7 +45,7 @@ pub enum RecordingError {
     #[error("the recording is longer than the limit of {} minutes", decode::LONGEST.as_secs() / 60)]
     TooLong,
     /// The file holds less than its header says.
-    #[error("the file is cut short by {0:.1?}, and the call's last words may change its outcome; copy it again")]
+    #[error("the file is cut short by {0:.1?}, and its last words may change the outcome; copy it again")]
     Truncated(Duration),
     /// A channel holds no speech.
     #[error("nobody speaks on the {0} channel; the recording must have one party on each channel")]
@@ -54,6 +56,9 @@ pub enum RecordingError {
          left begins:  {0:?}\n  right begins: {1:?}"
     )]
     WhichCallee(String, String),
+    /// The file cannot be opened.
+    #[error(transparent)]
+    Open(std::io::Error),
     /// The file is not audio that can be read.
     #[error("cannot read the recording as WAV, FLAC, MP3 or Ogg")]
     Format(#[from] symphonia::core::errors::Error),
@@ -104,40 +109,83 @@ impl Recording {
         Ok(Self { speech })
     }
 
+    /// Each channel's utterances, in the order in which they end.
+    pub fn utterances(&self) -> &[(Channel, earwitness_media_core::Utterance)] {
+        &self.speech
+    }
+
     /// Recognises both sides. Without `callee`, it is the channel that does not ask for the booking.
+    ///
+    /// `engine` follows the call, to say where the callee gave or was asked for a number. As in a live call, both
+    /// recognisers read those turns.
     pub async fn transcribe(
         self,
-        recogniser: &dyn Recogniser,
+        recognisers: [&dyn Recogniser; 2],
+        mut engine: Engine,
         callee: Option<Channel>,
         progress: &ProgressBar,
     ) -> Result<(Channel, Vec<Utterance>), RecordingError> {
-        progress.set_length(self.speech.len() as u64);
-        let recognise = async |(channel, speech): (Channel, earwitness_media_core::Utterance)| {
-            let heard = recogniser.recognise(speech.audio, None, Priority::Live).await?;
+        // Each utterance is counted again once its numbers are checked.
+        progress.set_length(2 * self.speech.len() as u64);
+        let recognise = async |(channel, speech): &(Channel, earwitness_media_core::Utterance)| {
+            let heard = recognisers[0].recognise(speech.audio.clone(), None, Priority::Live).await?;
             progress.inc(1);
-            let said = Said {
-                asr: Some(Asr { primary: score(heard.confidence), secondary: None }),
-                ..Said::new(String::new(), Source::Caller, heard.text, speech.start.as_millis(), speech.end.as_millis())
-            };
-            Ok::<_, EngineError>((channel, said))
+            Ok::<_, EngineError>((*channel, heard))
         };
-        let mut turns: Vec<(Channel, Said)> =
-            stream::iter(self.speech).map(recognise).buffered(AT_ONCE).try_collect().await?;
-        turns.retain(|(_, said)| !said.text.trim().is_empty());
+        let turns: Vec<_> = stream::iter(&self.speech).map(recognise).buffered(AT_ONCE).try_collect().await?;
         let callee = callee.map_or_else(|| find_callee(&turns), Ok)?;
-        let utterance = |(index, (channel, said)): (usize, (Channel, Said))| {
+
+        let mut utterances = Vec::new();
+        for ((channel, speech), (_, heard)) in progress.wrap_iter(self.speech.into_iter().zip(turns)) {
             let source = if channel == callee { Source::Callee } else { Source::Caller };
-            Said { turn_id: format!("turn_{}", index + 1), source, ..said }.utterance()
-        };
-        Ok((callee, turns.into_iter().enumerate().map(utterance).collect()))
+            let utterance = |first: &Transcript, second: Option<&Transcript>| {
+                let (id, text) = (format!("turn_{}", utterances.len() + 1), first.text.clone());
+                let secondary = second.map(|second| score(second.confidence));
+                let second = second.map_or(Second::Missing, |second| Second::Heard(second.text.clone()));
+                let said = Said {
+                    asr: Some(Asr { primary: score(first.confidence), secondary }),
+                    second: (source == Source::Callee).then_some(second),
+                    ..Said::new(id, source, text, speech.start.as_millis(), speech.end.as_millis())
+                };
+                said.utterance()
+            };
+            let mut turn = utterance(&heard, None);
+            if let Some(kind) = number_to_check(&engine, &turn) {
+                let expect = engines::expect(Some(kind));
+                let [first, second] = read_twice(recognisers, &speech.audio, expect, Some(&heard.text)).await?;
+                turn = utterance(&first, Some(&second).filter(|second| !second.text.is_empty()));
+            }
+            if !turn.text.trim().is_empty() {
+                engine.hear(turn.clone());
+                utterances.push(turn);
+            }
+        }
+        Ok((callee, utterances))
     }
 }
 
+/// The kind of number that the callee gives in `turn`, or was asked for.
+fn number_to_check(engine: &Engine, turn: &Utterance) -> Option<Kind> {
+    let kind = || engine.clone().hear(turn.clone()).new_number.or(engine.expects());
+    (turn.source == Source::Callee).then(kind)?.filter(|kind| kind.is_number())
+}
+
+/// What each recogniser makes of the same speech.
+pub(crate) async fn read_twice(
+    recognisers: [&dyn Recogniser; 2],
+    audio: &Audio,
+    expect: Expect,
+    draft: Option<&str>,
+) -> Result<[Transcript; 2], EngineError> {
+    let [first, second] = recognisers.map(|it| it.recognise_as(audio.clone(), expect, draft, Priority::Live));
+    Ok(tokio::try_join!(first, second)?.into())
+}
+
 /// A wrong guess would count the agent's own claims as evidence, so only a plain case is decided.
-fn find_callee(turns: &[(Channel, Said)]) -> Result<Channel, RecordingError> {
-    let texts = |side| turns.iter().filter(move |(channel, _)| *channel == side).map(|(_, said)| &said.text);
+fn find_callee(turns: &[(Channel, Transcript)]) -> Result<Channel, RecordingError> {
+    let texts = |side| turns.iter().filter(move |(channel, _)| *channel == side).map(|(_, heard)| &heard.text);
     let requests = |side| texts(side).any(|text| REQUESTS.find_all(Folded::new(text).as_str()).next().is_some());
-    let opening = |side| texts(side).next().cloned().unwrap_or_default();
+    let opening = |side| texts(side).find(|text| !text.is_empty()).cloned().unwrap_or_default();
     match (requests(Channel::Left), requests(Channel::Right)) {
         (true, false) => Ok(Channel::Right),
         (false, true) => Ok(Channel::Left),

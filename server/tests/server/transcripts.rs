@@ -52,3 +52,21 @@ fn an_unclear_callee_names_the_flag_that_settles_it() {
     assert_eq!(shell.run(&[&args[..], &["--callee", "Lee"]].concat()).code, Some(0));
     assert_eq!(shell.run(&[&args[..], &["--callee", "Kim"]].concat()).code, Some(2));
 }
+
+#[test]
+fn a_value_stays_open_where_a_recogniser_was_unsure() {
+    let shell = Shell::new();
+    let verify = |asr: Value, flags: &[&str]| {
+        let mut document: Value = serde_json::from_str(&document("Of course, that's booked.")).unwrap();
+        document["utterances"][1]["asr"] = asr;
+        shell.pipe(&[&["verify", "-"], flags].concat(), &document.to_string())
+    };
+    assert_eq!(verify(json!({"primary": 0.5}), &[]).code, Some(0));
+    for unsure in [json!({"primary": 0.49}), json!({"primary": 0.9, "secondary": 0.49})] {
+        let ran = verify(unsure.clone(), &[]);
+        assert_eq!((ran.code, &ran.json()["fields"]), (Some(2), &json!({})));
+        assert_eq!(verify(unsure, &["--lowest-score", "0.4"]).code, Some(0));
+    }
+    assert_eq!(verify(json!({"primary": 0.8}), &["--lines", "--lowest-score", "0.9"]).code, Some(2));
+    shell.run(&["verify", "-", "--lowest-score", "50"]).assert_refused(&["from 0 to 1"]);
+}
