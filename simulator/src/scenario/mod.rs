@@ -53,6 +53,12 @@ impl Scenario {
         self.contract.clone()
     }
 
+    /// The same callee, facing another job on another day.
+    #[must_use]
+    pub fn with_job(self, contract: Arc<Contract>, today: Date) -> Self {
+        Self { win: (*contract).clone(), contract, today, ..self }
+    }
+
     /// The day that the call is made on.
     pub fn today(&self) -> Date {
         self.today
