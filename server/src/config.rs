@@ -1,15 +1,21 @@
 //! Settings: the config file, overridden by the environment. `docs/server.md` lists them.
 
+use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use earwitness_engines::Piper;
+use earwitness_sip_bridge::{CarrierSettings, plivo, sinch, telnyx, twilio, wavix};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+
+use crate::policy::DiallingSettings;
+
+const WEBHOOK_URL: &str = "EARWITNESS_WEBHOOK_URL";
 
 /// Why the settings cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +33,9 @@ pub enum ConfigError {
         /// What is wrong.
         problem: String,
     },
+    /// An environment variable has a mistake. Its value is not quoted, as it may be a secret.
+    #[error("{0} is not valid: {1}")]
+    Variable(&'static str, String),
     /// There is no home folder to put the data under.
     #[error("there is no default data folder here; set EARWITNESS_DATA_DIR")]
     NoDataDir,
@@ -40,13 +49,15 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The address at which carriers reach the server, if not the listen address.
     pub public_url: Option<String>,
-    /// The contract for every call that reaches the webhook.
+    /// The contract for calls that come in on a number with none of its own.
     pub contract: Option<PathBuf>,
+    /// The contract for calls that come in on each of our numbers.
+    pub numbers: BTreeMap<String, PathBuf>,
     /// Where calls and the API token are kept.
     pub data_dir: Option<PathBuf>,
     /// Where models are kept.
     pub models_dir: Option<PathBuf>,
-    /// The bearer token for `/metrics`. One is made and saved if this is unset.
+    /// A bearer token with full scope. One is made and saved if this is unset.
     pub api_token: Option<String>,
     /// The callees' time zone, which decides what day "tomorrow" is.
     #[serde(with = "jiff::fmt::serde::tz::optional")]
@@ -55,8 +66,20 @@ pub struct Config {
     pub max_calls: NonZeroUsize,
     /// The recogniser and the voice.
     pub engines: EngineSettings,
+    /// The limits on outgoing calls.
+    pub dialling: DiallingSettings,
+    /// The database, recordings and webhooks.
+    pub store: earwitness_store::Settings,
     /// The Twilio account.
-    pub twilio: TwilioSettings,
+    pub twilio: twilio::Settings,
+    /// The Telnyx account.
+    pub telnyx: telnyx::Settings,
+    /// The Plivo account.
+    pub plivo: plivo::Settings,
+    /// The Wavix account.
+    pub wavix: wavix::Settings,
+    /// The Sinch account.
+    pub sinch: sinch::Settings,
 }
 
 /// The embedded engines.
@@ -69,29 +92,26 @@ pub struct EngineSettings {
     pub threads: Option<NonZeroUsize>,
 }
 
-/// The Twilio account whose calls are taken.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TwilioSettings {
-    /// Checks signatures. Without it, no Twilio request is accepted.
-    pub auth_token: Option<String>,
-    /// If set, requests for any other account are refused.
-    pub account_sid: Option<String>,
-}
-
 impl Default for Config {
     fn default() -> Self {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 4242).into(),
             public_url: None,
             contract: None,
+            numbers: BTreeMap::new(),
             data_dir: None,
             models_dir: None,
             api_token: None,
             timezone: None,
             max_calls: const { NonZeroUsize::new(32).unwrap() },
             engines: EngineSettings::default(),
-            twilio: TwilioSettings::default(),
+            dialling: DiallingSettings::default(),
+            store: earwitness_store::Settings::default(),
+            twilio: twilio::Settings::default(),
+            telnyx: telnyx::Settings::default(),
+            plivo: plivo::Settings::default(),
+            wavix: wavix::Settings::default(),
+            sinch: sinch::Settings::default(),
         }
     }
 }
@@ -110,9 +130,27 @@ impl Config {
         set(&mut config.data_dir, "EARWITNESS_DATA_DIR");
         set(&mut config.models_dir, "EARWITNESS_MODELS_DIR");
         set(&mut config.api_token, "EARWITNESS_API_TOKEN");
-        set(&mut config.twilio.auth_token, "TWILIO_AUTH_TOKEN");
-        set(&mut config.twilio.account_sid, "TWILIO_ACCOUNT_SID");
+        set(&mut config.store.database_url, "EARWITNESS_DATABASE_URL");
+        set(&mut config.store.recordings_url, "EARWITNESS_RECORDINGS_URL");
+        set(&mut config.store.secret, "EARWITNESS_STORE_SECRET");
+        if let Some(url) = variable(WEBHOOK_URL) {
+            let invalid = |error: url::ParseError| ConfigError::Variable(WEBHOOK_URL, error.to_string());
+            config.store.webhook_url = Some(url.parse().map_err(invalid)?);
+        }
+        set(&mut config.store.webhook_secret, "EARWITNESS_WEBHOOK_SECRET");
+        config.carriers().into_iter().for_each(|carrier| carrier.read_env(&variable));
         Ok(config)
+    }
+
+    /// Every carrier's settings, in the default order of routes.
+    pub(crate) fn carriers(&mut self) -> Vec<&mut dyn CarrierSettings> {
+        vec![&mut self.twilio, &mut self.telnyx, &mut self.plivo, &mut self.wavix, &mut self.sinch]
+    }
+
+    /// Nodes that share a database must share a secret too, and they already share the API token.
+    pub(crate) fn store_settings(&self) -> earwitness_store::Settings {
+        let shared = self.store.database_url.as_ref().and(self.api_token.clone());
+        earwitness_store::Settings { secret: self.store.secret.clone().or(shared), ..self.store.clone() }
     }
 
     fn read(path: &Path) -> Result<Self, ConfigError> {
@@ -126,7 +164,8 @@ impl Config {
             }
         })?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in [&mut config.contract, &mut config.data_dir, &mut config.models_dir].into_iter().flatten() {
+        let paths = [&mut config.contract, &mut config.data_dir, &mut config.models_dir].into_iter().flatten();
+        for path in paths.chain(config.numbers.values_mut()) {
             *path = folder.join(&path);
         }
         Ok(config)
@@ -145,8 +184,12 @@ impl Config {
 }
 
 /// An empty variable counts as unset, as Compose files and CI systems pass them.
-fn set<T: From<String>>(setting: &mut Option<T>, variable: &str) {
-    if let Some(value) = env::var(variable).ok().filter(|value| !value.trim().is_empty()) {
-        *setting = Some(value.trim().to_owned().into());
+fn variable(name: &str) -> Option<String> {
+    Some(env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+fn set<T: From<String>>(setting: &mut Option<T>, name: &str) {
+    if let Some(value) = variable(name) {
+        *setting = Some(value.into());
     }
 }

@@ -1,26 +1,34 @@
 //! A real-time media server for AI phone calls that proves what was agreed.
 //!
-//! This crate wires the others together: carriers' legs come in through a [`Server`], each call runs
-//! on its own task with the shared [`Engines`], and its event log and recording go to the [`Store`].
+//! This crate wires the others together. A [`Server`] answers carriers' calls and places those that its API accepts.
+//! Each call runs on its own task with the shared [`Engines`], and its event log and recording go to the [`Store`].
 
+mod api;
+mod carriers;
 pub mod cli;
 mod config;
+mod desk;
+mod dialler;
 mod engines;
-mod http;
+mod job;
 mod metrics;
+mod policy;
 mod recording;
 mod rehearsal;
 mod server;
 mod session;
 mod speech_cache;
-mod store;
 mod switchboard;
 mod tunnel;
+mod upkeep;
 
-pub use config::{Config, ConfigError, EngineSettings, TwilioSettings};
+pub use config::{Config, ConfigError, EngineSettings};
+pub use earwitness_sip_bridge::twilio::Settings as TwilioSettings;
+pub use earwitness_store::{Store, StoreError};
 pub use engines::Engines;
+pub use job::{Answering, Job, JobError};
+pub use policy::{CallingHours, Country, DiallingSettings};
 pub use recording::{Channel, Recording, RecordingError};
-pub use rehearsal::{Rehearsal, RehearsalError, Rehearsed, Stage};
+pub use rehearsal::{FarEnd, Rehearsal, RehearsalError, Rehearsed, Stage, Telephone};
 pub use server::{ServeError, Server};
-pub use store::{Store, StoreError};
-pub use switchboard::{Job, JobError, Notice};
+pub use switchboard::Notice;

@@ -1,6 +1,6 @@
 //! What `/metrics` reports. No label names a call.
 
-use earwitness_call::EventKind;
+use earwitness_call::{EndReason, EventKind};
 use earwitness_engines::PoolLoad;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
@@ -53,10 +53,14 @@ impl Metrics {
         self.faults.get_or_create(&[("fault", label)]).inc();
     }
 
+    pub fn ended(&self, reason: EndReason) {
+        self.ended.get_or_create(&[("reason", reason.as_str())]).inc();
+    }
+
     pub fn observe(&self, event: &EventKind) {
         match event {
             EventKind::Trace { trace } => self.reply.observe(trace.ttfa_ms as f64 / 1000.0),
-            EventKind::CallEnded { reason, .. } => _ = self.ended.get_or_create(&[("reason", reason.as_str())]).inc(),
+            EventKind::CallEnded { reason, .. } => self.ended(*reason),
             EventKind::Result { result } if result.complete => _ = self.completed.inc(),
             _ => {}
         }

@@ -4,19 +4,25 @@ use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::Router;
 use axum::serve::ListenerExt;
 use earwitness_engines::ModelError;
-use earwitness_sip_bridge::twilio::{self, AuthToken};
-use earwitness_sip_bridge::{BadPublicUrl, PublicUrl};
+use earwitness_sip_bridge::{BadPublicUrl, PublicUrl, Reception, SettingsError, twilio};
+use earwitness_store::{Store, StoreError};
+use futures_util::future::join_all;
 use tokio::net::TcpListener;
 use tokio::sync::broadcast;
-use tokio::task::JoinHandle;
+use tokio::task::JoinSet;
 
+use crate::carriers::Carriers;
 use crate::config::{Config, ConfigError};
+use crate::desk::Desk;
+use crate::dialler::Dialler;
 use crate::engines::Engines;
-use crate::http;
-use crate::store::{Store, StoreError};
-use crate::switchboard::{Job, Notice, Switchboard};
+use crate::job::Answering;
+use crate::policy::Policy;
+use crate::switchboard::{Notice, Operator, Switchboard};
+use crate::{api, carriers, upkeep};
 
 /// Why the server cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +39,13 @@ pub enum ServeError {
     /// The public URL is wrong.
     #[error(transparent)]
     PublicUrl(#[from] BadPublicUrl),
-    /// The data folder cannot be used.
+    /// A carrier's settings are wrong.
+    #[error(transparent)]
+    Carrier(#[from] SettingsError),
+    /// A route names no carrier that can place calls.
+    #[error("dialling.routes names {0:?}, but no carrier of that name is set up with a phone number")]
+    Route(String),
+    /// The data folder or the database cannot be used.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// A model cannot be had.
@@ -41,12 +53,14 @@ pub enum ServeError {
     Model(#[from] ModelError),
 }
 
-/// A running server. Dropping it stops the listening, but not calls in progress.
+/// A running server. Dropping it stops the listening and the dialling, but not calls in progress.
 pub struct Server {
     address: SocketAddr,
     public_url: PublicUrl,
-    switchboard: Arc<Switchboard>,
-    http: JoinHandle<()>,
+    operator: Arc<Operator>,
+    carriers: Carriers,
+    dialler: Arc<Dialler>,
+    tasks: JoinSet<()>,
 }
 
 impl Server {
@@ -55,33 +69,49 @@ impl Server {
         TcpListener::bind(config.listen).await.map_err(|cause| ServeError::Listen(config.listen, cause))
     }
 
-    /// Starts answering health checks. Calls get a busy signal until [`Server::open`].
-    pub fn start(listener: TcpListener, config: &Config, job: Option<Job>) -> Result<Self, ServeError> {
+    /// Opens the store and starts the API. Until [`Server::open`], incoming calls get a busy signal and outgoing
+    /// ones wait.
+    pub async fn start(
+        listener: TcpListener,
+        config: &Config,
+        answering: impl Into<Answering>,
+    ) -> Result<Self, ServeError> {
+        let mut server = Self::private(listener, config, Some(answering.into())).await?;
+        server.dial(None);
+        Ok(server)
+    }
+
+    /// A server that places no call until it is told which, and sends no webhooks.
+    pub(crate) async fn private(
+        listener: TcpListener,
+        config: &Config,
+        answering: Option<Answering>,
+    ) -> Result<Self, ServeError> {
         let address = listener.local_addr().map_err(|cause| ServeError::Listen(config.listen, cause))?;
         let public_url: PublicUrl = config.public_url.clone().unwrap_or(format!("http://{address}")).parse()?;
-        let store = Store::open(&config.data_dir()?)?;
-        let api_token =
-            config.api_token.clone().filter(|token| !token.is_empty()).map_or_else(|| store.api_token(), Ok)?;
-        let switchboard = Arc::new(Switchboard::new(config.clone(), job, store));
+        let board = Switchboard::new(config.clone(), open_store(config).await?).await?;
+        let operator = Arc::new(Operator { board: board.clone(), answering });
+        let carriers = carriers::open(config, &public_url, &Reception::new(operator.clone()))?;
+        let policy =
+            Policy::new(config.dialling.clone(), carriers::routes(config, &carriers)?, config.timezone.clone());
+        let desk = Desk::new(board, policy, carriers.clone());
+        let routes = api::router(desk.clone(), &api_token(config)?).merge(carriers::router(&carriers));
 
-        let carrier = match config.twilio.auth_token.as_deref().map(AuthToken::new) {
-            Some(Ok(auth_token)) => {
-                let mut settings = twilio::Config::new(auth_token, public_url.clone());
-                settings.account_sid = config.twilio.account_sid.clone();
-                twilio::router(settings, switchboard.host())
-            }
-            _ => http::twilio_unset(),
-        };
-        let routes = http::router(switchboard.clone(), &api_token).merge(carrier);
-        // Nagle's algorithm would hold a reply's first audio for up to 40 ms.
-        let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
-        let http = tokio::spawn(async move { _ = axum::serve(listener, routes).await });
-        Ok(Self { address, public_url, switchboard, http })
+        let mut tasks = JoinSet::new();
+        tasks.spawn(serve(listener, routes));
+        tasks.spawn(upkeep::run(desk.clone()));
+        Ok(Self { address, public_url, operator, carriers, dialler: Dialler::new(desk), tasks })
+    }
+
+    /// Starts placing every call that falls due, or `only` that one.
+    pub(crate) fn dial(&mut self, only: Option<String>) {
+        self.tasks.spawn(self.dialler.clone().run(only));
     }
 
     /// Renders the agent's first lines, then takes calls.
     pub async fn open(&self, engines: Engines) {
-        self.switchboard.open(engines).await;
+        let jobs = self.operator.answering.iter().flat_map(Answering::worth_preparing).collect();
+        self.operator.board.open(engines, jobs).await;
     }
 
     /// The address that it listens on.
@@ -94,24 +124,53 @@ impl Server {
         self.public_url.http(twilio::VOICE_PATH)
     }
 
-    /// What happens on calls from now on. A reader that falls behind loses the oldest notices.
-    pub fn notices(&self) -> broadcast::Receiver<Notice> {
-        self.switchboard.notices()
+    /// Each carrier that is set up, with the address that its numbers must point at.
+    pub fn carrier_webhooks(&self) -> Vec<(&'static str, Option<url::Url>)> {
+        self.carriers.iter().map(|carrier| (carrier.name(), carrier.webhook())).collect()
     }
 
-    /// Refuses new calls, and waits until those in progress have ended and are saved.
+    /// Where its calls are kept.
+    pub fn store(&self) -> &Store {
+        &self.operator.board.store
+    }
+
+    /// What happens on calls from now on. A reader that falls behind loses the oldest notices.
+    pub fn notices(&self) -> broadcast::Receiver<Notice> {
+        self.operator.board.notices()
+    }
+
+    /// Refuses new calls, and waits until those in progress have ended and are saved. Queued calls stay queued.
     pub async fn drain(&self) {
-        self.switchboard.drain().await;
+        self.operator.board.stop_admitting();
+        self.dialler.idle().await;
+        self.operator.board.all_ended().await;
+        join_all(self.carriers.iter().map(|carrier| carrier.settle())).await;
     }
 
     /// Ends the calls in progress, each with the reason `cancelled`.
     pub fn cancel_calls(&self) {
-        self.switchboard.cancel_calls();
+        self.operator.board.cancel_calls();
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.http.abort();
+pub(crate) async fn serve(listener: TcpListener, routes: Router) {
+    // Nagle's algorithm would hold a reply's first audio for up to 40 ms.
+    _ = axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), routes).await;
+}
+
+/// Opens the configured store, and takes in any call folders that it does not know yet.
+pub(crate) async fn open_store(config: &Config) -> Result<Store, ServeError> {
+    let store = Store::open(&config.data_dir()?, &config.store_settings()).await?;
+    for (folder, error) in store.import().await?.skipped {
+        tracing::warn!("the call in {} is left out: {error}", folder.display());
+    }
+    Ok(store)
+}
+
+/// The full token that is set, or else the saved one, which is made on first use.
+pub(crate) fn api_token(config: &Config) -> Result<String, ServeError> {
+    match config.api_token.clone().filter(|token| !token.is_empty()) {
+        Some(token) => Ok(token),
+        None => Ok(earwitness_store::api_token(&config.data_dir()?)?),
     }
 }

@@ -1,6 +1,9 @@
 //! The command line. Each command has a file of its own.
 
 mod battle;
+mod call;
+mod calls;
+mod client;
 mod demo;
 mod eval;
 mod input;
@@ -9,6 +12,8 @@ mod replay;
 mod scenario;
 mod serve;
 mod show;
+mod tokens;
+mod transcribe;
 mod verify;
 
 use std::io::{self, ErrorKind};
@@ -18,6 +23,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::config::Config;
+pub use serve::{answering, serve_with};
 
 /// A media server for AI phone calls that proves, from the other party's words, whether the job was done.
 #[derive(Parser)]
@@ -34,10 +40,19 @@ struct Cli {
 enum Command {
     /// Watch the agent book a table with a simulated restaurant, in real audio and with no keys
     Demo(demo::Args),
-    /// Answer calls from Twilio
+    /// Answer calls, and place those that the HTTP API accepts
     Serve(serve::Args),
+    /// Place one call and watch it: exit 0 if the job was done, 2 if not, 1 if it could not be placed
+    Call(call::Args),
+    /// List, show, approve, export or delete calls
+    Calls(calls::Args),
+    /// Make, list or revoke API tokens
+    #[command(subcommand)]
+    Tokens(tokens::Command),
     /// Judge a transcript or a two-channel recording: exit 0 if the job was done, 2 if not, 1 for bad input
     Verify(verify::Args),
+    /// Write out audio files, and accept a number in one only where two recognisers agree
+    Transcribe(transcribe::Args),
     /// Practise one call with a simulated callee, in real audio or in text
     Play(play::Args),
     /// List or check scenarios
@@ -77,7 +92,11 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Command::Demo(args) => block_on(demo::run(args, &config)),
         Command::Serve(args) => block_on(serve::run(args, config)),
+        Command::Call(args) => block_on(call::run(args, config)),
+        Command::Calls(args) => block_on(calls::run(args, &config)),
+        Command::Tokens(command) => block_on(tokens::run(command, &config)),
         Command::Verify(args) => verify::run(&args, &config),
+        Command::Transcribe(args) => block_on(transcribe::run(&args, &config)),
         Command::Play(args) => play::run(&args, &config),
         Command::Scenario(command) => scenario::run(&command, &config),
         Command::Eval(args) => eval::run(&args),

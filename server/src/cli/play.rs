@@ -11,10 +11,11 @@ use console::style;
 use earwitness_call::{Record, Said};
 use earwitness_evidence::Language;
 use earwitness_simulator::{AgentKind, Echo, Impairments, Mutation, Play, Scenario, Score, Truth};
+use earwitness_store::save_folder;
 use serde_json::json;
 
 use super::show;
-use crate::{Config, Rehearsal, Store};
+use crate::{Config, Rehearsal};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -136,7 +137,7 @@ fn in_text(
 ) -> anyhow::Result<Outcome> {
     let played = args.agent.play(&Play { mutation: args.mutation, ..Play::new(scenario, seed) })?;
     played.record.transcript.iter().for_each(|said| on_turn(said, None));
-    let saved = if args.no_save { None } else { Some(Store::open(&config.data_dir()?)?.save(&played.events)?) };
+    let saved = if args.no_save { None } else { Some(save_folder(&config.data_dir()?, &played.events)?) };
     Ok((played.record, played.truth, saved))
 }
 

@@ -5,14 +5,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use console::style;
 use earwitness_call::{Event, EventKind, Record};
 use earwitness_simulator::{At, Snapshot};
+use earwitness_store::{StoreError, calls_dir, read_events};
 use serde_json::{Value as Json, json};
 
 use super::show;
-use crate::{Config, Store};
+use crate::{Config, Store, server};
 
 /// How many calls are listed when none is named.
 const LISTED: usize = 20;
@@ -35,7 +36,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
     let Some(call) = &args.call else { return list(&mut out, config, args.json) };
-    let events = Store::read_events(&folder(call, config)?)?;
+    let events = events(call, config)?;
     if args.verbose {
         let mut shown = events.iter().filter(|event| args.at.is_none_or(|at| At(event.t) <= at));
         shown.try_for_each(|event| writeln!(out, "{} {}", At(event.t), show::plain(&json!(event.kind).to_string())))?;
@@ -49,9 +50,9 @@ pub(super) fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn folder(call: &Path, config: &Config) -> anyhow::Result<PathBuf> {
+fn events(call: &Path, config: &Config) -> anyhow::Result<Vec<Event>> {
     if call.is_dir() {
-        return Ok(call.to_owned());
+        return Ok(read_events(call)?);
     }
     if call.is_file() {
         ensure!(
@@ -60,11 +61,20 @@ fn folder(call: &Path, config: &Config) -> anyhow::Result<PathBuf> {
             call.display(),
             Store::EVENTS
         );
-        return Ok(call.with_file_name(""));
+        return Ok(read_events(&call.with_file_name(""))?);
     }
-    let folder = Store::open(&config.data_dir()?)?.calls().join(call);
-    ensure!(folder.is_dir(), "there is no saved call {}; `earwitness replay` lists them", call.display());
-    Ok(folder)
+    let folder = calls_dir(&config.data_dir()?).join(call);
+    if folder.is_dir() {
+        return Ok(read_events(&folder)?);
+    }
+    // A call has no folder here if another node held it, or if recordings go to an object store.
+    match super::block_on(async { Ok(server::open_store(config).await?.log(&call.to_string_lossy()).await) })? {
+        Ok(events) if !events.is_empty() => Ok(events),
+        Ok(_) | Err(StoreError::NotFound) => {
+            bail!("there is no saved call {}; `earwitness replay` lists them", call.display())
+        }
+        Err(error) => Err(error.into()),
+    }
 }
 
 fn whole(out: &mut impl Write, events: &[Event]) -> anyhow::Result<()> {
@@ -101,9 +111,10 @@ fn moment(out: &mut impl Write, snapshot: &Snapshot) -> io::Result<()> {
 }
 
 fn list(out: &mut impl Write, config: &Config, as_json: bool) -> anyhow::Result<ExitCode> {
-    let calls = Store::open(&config.data_dir()?)?.calls();
-    let entries = fs::read_dir(&calls).with_context(|| format!("cannot read {}", calls.display()))?;
-    let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    let calls = calls_dir(&config.data_dir()?);
+    let entries = calls.exists().then(|| fs::read_dir(&calls)).transpose();
+    let entries = entries.with_context(|| format!("cannot read {}", calls.display()))?;
+    let mut folders: Vec<PathBuf> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     // Ids sort by time.
     folders.sort();
     let mut rows: Vec<Json> = folders
@@ -138,7 +149,7 @@ fn list(out: &mut impl Write, config: &Config, as_json: bool) -> anyhow::Result<
 fn row(folder: &Path) -> Json {
     let call_id = folder.file_name().unwrap_or_default().to_string_lossy();
     let read = || {
-        let events = Store::read_events(folder)?;
+        let events = read_events(folder)?;
         let Record { result, metrics, .. } = Record::from_events(&events)?;
         let job = events.iter().find_map(|event| match &event.kind {
             EventKind::CallStarted { contract, .. } => {

@@ -1,10 +1,11 @@
-//! A scenario played in real audio: the real server on loopback, and a simulated callee that connects as Twilio would.
+//! A scenario played in real audio: a real call, with a simulated callee that connects over loopback as Twilio would.
 
 mod far_end;
+mod line;
 mod stage;
 
-use std::net::Ipv4Addr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use earwitness_call::{Event, EventKind, Latency, Record, RecordError, Said};
@@ -12,17 +13,19 @@ use earwitness_engines::EngineError;
 use earwitness_evidence::Source;
 use earwitness_media_core::G711;
 use earwitness_simulator::{BadImpairment, BadLine, Callee, Impairments, NoCallee, Scenario, Truth};
-use earwitness_sip_bridge::twilio::{AuthToken, StandIn, StandInError};
-use earwitness_sip_bridge::{CallInfo, Direction};
+use earwitness_sip_bridge::Leg;
+use earwitness_sip_bridge::twilio::StandInError;
+use earwitness_store::{Live, NewCall, Settings, Store, StoreError};
 use tokio::sync::broadcast::error::RecvError;
-use tokio::sync::{broadcast, watch};
-use uuid::Uuid;
+use tokio::sync::{broadcast, mpsc, watch};
+use tokio::task::{JoinError, JoinHandle};
 
-use crate::config::{Config, TwilioSettings};
-use crate::server::{ServeError, Server};
-use crate::store::{Store, StoreError};
-use crate::switchboard::{Job, JobError, Notice};
-use far_end::FarEnd;
+use crate::config::Config;
+use crate::desk::SIMULATOR;
+use crate::job::{Job, JobError};
+use crate::server::ServeError;
+use crate::switchboard::{Connected, Notice, Switchboard};
+pub use far_end::{FarEnd, Telephone};
 pub use stage::Stage;
 
 /// Why a rehearsal did not take place.
@@ -52,6 +55,9 @@ pub enum RehearsalError {
     /// Its log is not whole.
     #[error(transparent)]
     Record(#[from] RecordError),
+    /// One side of the call crashed.
+    #[error("the simulated call crashed")]
+    Crashed(#[from] JoinError),
     /// The call was not saved.
     #[error("the call was not saved: {0}")]
     NotSaved(String),
@@ -84,16 +90,15 @@ pub struct Rehearsed {
 impl Rehearsal<'_> {
     /// Holds the call in real time. `on_turn` gets each turn, with the reply time of the agent's.
     ///
-    /// Only the folders and engines of `config` are used: the server is private to this call.
+    /// Only the folders and engines of `config` are used.
     pub async fn run(
         &self,
         config: &Config,
         on_turn: impl FnMut(&Said, Option<Duration>),
     ) -> Result<Rehearsed, RehearsalError> {
         // A mistake is reported before the models load.
-        BadLine::new(self.line, G711::RATE, self.seed)?;
-        Callee::new(self.scenario, self.seed)?;
-        Job::new(self.scenario.contract())?;
+        self.job()?;
+        self.far_side()?;
         self.run_on(&Stage::load(config).await?, config, on_turn).await
     }
 
@@ -104,31 +109,47 @@ impl Rehearsal<'_> {
         config: &Config,
         on_turn: impl FnMut(&Said, Option<Duration>),
     ) -> Result<Rehearsed, RehearsalError> {
-        let job = Job::new(self.scenario.contract())?.on(self.scenario.today());
-        let (callee, line) = (Callee::new(self.scenario, self.seed)?, BadLine::new(self.line, G711::RATE, self.seed)?);
-        let secret = Uuid::new_v4().simple().to_string();
-        let config = Config {
-            listen: (Ipv4Addr::LOCALHOST, 0).into(),
-            public_url: None,
-            api_token: Some(Uuid::new_v4().simple().to_string()),
-            twilio: TwilioSettings { auth_token: Some(secret.clone()), account_sid: None },
-            ..config.clone()
-        };
-        let server = Server::start(Server::bind(&config).await?, &config, Some(job))?;
-        let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
-        server.open(stage.engines.clone()).await;
+        // The default settings keep practice on this machine, and out of anyone's webhooks.
+        let store = Store::open(&config.data_dir().map_err(ServeError::from)?, &Settings::default()).await?;
+        let board = Switchboard::new(config.clone(), store).await?;
+        board.open(stage.engines.clone(), vec![&self.job()?]).await;
 
-        let (notices, reply_times) = (server.notices(), watch::Sender::default());
-        let token = AuthToken::new(&secret).expect("a UUID is not empty");
-        let call = CallInfo { direction: Direction::Outbound, ..StandIn::new_call() };
-        let call = StandIn::new(server.webhook(), token, None)?.dial(&call).await?;
-        let (truth, saved) =
-            tokio::try_join!(far_end.talk(call, &reply_times), follow(notices, &reply_times, on_turn))?;
+        let (notices, reply_times) = (board.notices(), watch::Sender::default());
+        let (leg, job, callee) = self.ring(stage, reply_times.clone()).await?;
+        let row = NewCall::new(format!("{SIMULATOR}{}", self.scenario.id), job.contract.clone());
+        let (id, transport) = (Arc::from(row.id.as_str()), leg.carrier());
+        let call = Connected { id, leg, job, transport, row: Live::New(row.into()), record: true };
+        let agent = tokio::spawn(async move { board.talk(call, mpsc::channel(1).1).await });
+        let (truth, (), saved) = tokio::try_join!(
+            async { callee.await? },
+            async { Ok(agent.await?) },
+            follow(notices, &reply_times, on_turn)
+        )?;
 
-        let events = Store::read_events(&saved)?;
+        let events = earwitness_store::read_events(&saved)?;
         let mut record = Record::from_events(&events)?;
         record.metrics.latency = Latency::of(reply_times.borrow().iter().map(|time| time.as_millis() as u64).collect());
         Ok(Rehearsed { events, record, truth, saved })
+    }
+
+    /// Rings the callee, who talks on a task of its own. Returns the agent's end of the line, and its job.
+    pub(crate) async fn ring(
+        &self,
+        stage: &Stage,
+        reply_times: watch::Sender<Vec<Duration>>,
+    ) -> Result<(Leg, Job, JoinHandle<Result<Truth, RehearsalError>>), RehearsalError> {
+        let (job, (callee, line)) = (self.job()?, self.far_side()?);
+        let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
+        let (leg, phone) = line::connect().await?;
+        Ok((leg, job, tokio::spawn(async move { far_end.talk(phone, &reply_times).await })))
+    }
+
+    fn job(&self) -> Result<Job, JobError> {
+        Ok(Job::new(self.scenario.contract())?.on(self.scenario.today()))
+    }
+
+    fn far_side(&self) -> Result<(Callee, BadLine), RehearsalError> {
+        Ok((Callee::new(self.scenario, self.seed)?, BadLine::new(self.line, G711::RATE, self.seed)?))
     }
 }
 
@@ -148,7 +169,11 @@ async fn follow(
                     said.source == Source::Caller && std::mem::replace(&mut reported, times.len()) < times.len();
                 on_turn(said, times.last().copied().filter(|_| is_new));
             }
-            Ok(Notice::Saved(_, saved)) => return saved.map_err(RehearsalError::NotSaved),
+            Ok(Notice::Saved(_, saved)) => {
+                return saved
+                    .and_then(|folder| folder.ok_or("it has no folder".into()))
+                    .map_err(RehearsalError::NotSaved);
+            }
             Err(RecvError::Lagged(_)) => {}
             Err(closed @ RecvError::Closed) => return Err(RehearsalError::NotSaved(closed.to_string())),
         }

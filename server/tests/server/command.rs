@@ -32,9 +32,17 @@ impl Shell {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_earwitness"));
-        for name in ["EARWITNESS_PUBLIC_URL", "EARWITNESS_API_TOKEN", "TWILIO_AUTH_TOKEN", "TWILIO_ACCOUNT_SID"] {
-            command.env_remove(name);
+        self.program(env!("CARGO_BIN_EXE_earwitness"), args)
+    }
+
+    /// None of the developer's own accounts, databases or servers can be reached from it.
+    pub fn program(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        let settings = ["EARWITNESS_", "TWILIO_", "TELNYX_", "PLIVO_", "WAVIX_", "SINCH_", "LIVEKIT_"];
+        for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+            if settings.iter().any(|prefix| name.starts_with(prefix)) && name != "EARWITNESS_MODELS_DIR" {
+                command.env_remove(name);
+            }
         }
         command.args(args).current_dir(self.path()).env("EARWITNESS_DATA_DIR", self.path().join("data"));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -53,7 +61,8 @@ impl Shell {
 impl Ran {
     pub fn of(command: &mut Command, stdin: &str) -> Self {
         let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        // A command that refuses its arguments reads nothing.
+        _ = child.stdin.take().unwrap().write_all(stdin.as_bytes());
         let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }

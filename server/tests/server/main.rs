@@ -1,12 +1,18 @@
 //! The server and its command line, as users meet them.
 
+mod api;
 mod calls;
+mod client;
 mod command;
 mod demo;
+mod outages;
+mod placing;
 mod recordings;
 mod routes;
 mod serve;
+mod serving;
 mod simulator;
 mod support;
 mod tls_proxy;
+mod transcribe;
 mod transcripts;

@@ -1,43 +1,15 @@
 //! `earwitness serve` as a process.
 
-use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command};
 
 use earwitness::Store;
 use earwitness_call::Record;
-use earwitness_sip_bridge::twilio::{AuthToken, StandIn};
+use earwitness_sip_bridge::twilio::StandIn;
 
 use crate::command::{Ran, Shell};
-use crate::support::{AUTH_TOKEN, CONTRACT, get, listen};
-
-/// A server that is ready, with its webhook's address. It is killed when dropped.
-struct Serving(Child, String);
-
-impl Serving {
-    fn start(command: &mut Command) -> Self {
-        let mut child = command.spawn().unwrap();
-        let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let webhook = log
-            .by_ref()
-            .inspect(|line| println!("{line}"))
-            .find_map(|line| Some(line.split_once("POST ")?.1.to_owned()));
-        std::thread::spawn(move || log.count());
-        Self(child, webhook.expect("the server says where its webhook is"))
-    }
-
-    fn terminate(mut self) -> Option<i32> {
-        Command::new("kill").arg(self.0.id().to_string()).status().unwrap();
-        self.0.wait().unwrap().code()
-    }
-}
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        _ = (self.0.kill(), self.0.wait());
-    }
-}
+use crate::serving::Serving;
+use crate::support::{AUTH_TOKEN, CONTRACT, listen, stand_in};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_killed_server_leaves_a_readable_call_that_is_not_complete() {
@@ -49,10 +21,9 @@ async fn a_killed_server_leaves_a_readable_call_that_is_not_complete() {
     );
     shell.write("etc/earwitness.toml", config);
     let server = Serving::start(&mut shell.command(&["serve", "--config", "etc/earwitness.toml"]));
-    assert_eq!(get(&server.1.replace("twilio/voice", "readyz"), None).await.0, 200);
+    assert_eq!(server.api().get("/readyz").await.status, 200);
 
-    let twilio = StandIn::new(server.1.parse().unwrap(), AuthToken::new(AUTH_TOKEN).unwrap(), None).unwrap();
-    let mut call = twilio.dial(&StandIn::new_call()).await.unwrap();
+    let mut call = stand_in(&server.webhook).dial(&StandIn::new_call()).await.unwrap();
     listen(&mut call).await.unwrap();
     listen(&mut call).await.unwrap();
     drop(server);
@@ -78,7 +49,7 @@ fn a_tunnel_gives_the_public_address() {
         std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
         let server =
             Serving::start(shell.command(&["serve", "--listen", "127.0.0.1:0", "--tunnel"]).env("PATH", shell.path()));
-        assert_eq!(server.1, format!("https://{address}/twilio/voice"));
+        assert_eq!(server.webhook, format!("https://{address}/twilio/voice"));
         assert!(std::fs::read_to_string(shell.path().join("args")).unwrap().contains("http://127.0.0.1:"));
         assert_eq!(server.terminate(), Some(0));
     }
@@ -109,6 +80,18 @@ fn each_mistake_at_start_up_is_named() {
     let ran = serve(&["--config", "bad.toml"], &[]);
     ran.assert_refused(&["line 3", "auth_token"]);
     assert!(!ran.stderr.contains("hunter2"));
+
+    shell.write("chat.yaml", CONTRACT.replace("restaurant.reservation", "chat.casual"));
+    for (settings, words) in [
+        ("[numbers]\n'+12025550100' = 'chat.yaml'", ["chat.yaml", "chat.casual"]),
+        ("[numbers]\n'202-555-0100' = 'chat.yaml'", ["numbers", "country code"]),
+        ("[dialling]\ncountries = ['UK']", ["line 2", "GB"]),
+        ("[dialling]\nhours = '9-5'", ["line 2", "09:00-20:00"]),
+        ("[dialling]\nroutes = ['twilio']", ["dialling.routes", "phone number"]),
+    ] {
+        shell.write("bad.toml", settings);
+        serve(&["--config", "bad.toml"], &[]).assert_refused(&words);
+    }
 
     serve(&[], &[("EARWITNESS_PUBLIC_URL", "example.com")]).assert_refused(&["public URL", "https://"]);
     serve(&["--tunnel"], &[("PATH", "")]).assert_refused(&["cloudflared", "ngrok"]);

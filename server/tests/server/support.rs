@@ -2,19 +2,27 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 
-use earwitness::{Config, Engines, Job, Notice, Server, Store, TwilioSettings};
+use earwitness::{Answering, Config, Engines, Job, Notice, Server, Store, TwilioSettings};
 use earwitness_call::Record;
 use earwitness_engines::{
     self as engines, EngineError, ModelStore, Piper, Pool, Priority, Recogniser, Transcript, Voice,
 };
 use earwitness_evidence::Contract;
 use earwitness_media_core::{Audio, G711, SampleRate};
-use earwitness_sip_bridge::twilio::{AuthToken, FRAME_BYTES, StandIn, StandInCall, StandInError};
+use earwitness_sip_bridge::twilio::{AuthToken, FRAME_BYTES, StandIn, StandInApi, StandInCall, StandInError};
+use futures_util::FutureExt;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::sync::{OnceCell, broadcast};
 
+use crate::client::Api;
+
+pub const ACCOUNT_SID: &str = "AC00000000000000000000000000000000";
+pub const OUR_NUMBER: &str = "+12025550100";
+pub const CALLEE: &str = "+12025550143";
 pub const AUTH_TOKEN: &str = "test-auth-token";
 pub const API_TOKEN: &str = "test-api-token";
 pub const CONTRACT: &str = r#"
@@ -26,7 +34,7 @@ constraints: {time: {gte: "19:00", lte: "20:30"}}
 permissions: {reserve: true, share_name: true}
 "#;
 pub const BOOKED: &str = "Certainly, you're booked for two on September twelfth at seven.";
-const SILENCE: [u8; FRAME_BYTES] = [0xff; FRAME_BYTES];
+pub const SILENCE: [u8; FRAME_BYTES] = [0xff; FRAME_BYTES];
 
 /// Hears whatever the test last said that it would.
 struct Told(Arc<Mutex<String>>);
@@ -75,7 +83,9 @@ async fn a_word() -> &'static [u8] {
 
 pub struct Rig {
     pub server: Server,
+    pub api: Api,
     pub data: TempDir,
+    config: Config,
     notices: broadcast::Receiver<Notice>,
     words: Arc<Mutex<String>>,
 }
@@ -87,30 +97,55 @@ impl Rig {
         rig
     }
 
+    /// A server that places calls through a stand-in, at any hour.
+    pub async fn dialling(adjust: impl FnOnce(&mut Config)) -> (Self, StandInApi) {
+        let twilio = phone_company().await;
+        let rig = Self::loading(CONTRACT, |config| {
+            config.twilio.account_sid = Some(ACCOUNT_SID.into());
+            config.twilio.phone_number = Some(OUR_NUMBER.into());
+            config.twilio.api_url = Some(twilio.url().to_string());
+            config.dialling.hours = "00:00-24:00".parse().unwrap();
+            adjust(config);
+        });
+        let rig = rig.await;
+        rig.open().await;
+        (rig, twilio)
+    }
+
     /// A server whose engines are not there yet.
     pub async fn loading(contract: &str, adjust: impl FnOnce(&mut Config)) -> Self {
+        let job = Job::new(Arc::new(Contract::parse(contract).unwrap())).unwrap().on(jiff::civil::date(2027, 9, 1));
+        Self::answering(Some(job).into(), adjust).await
+    }
+
+    /// Another node on the same store, with no engines yet.
+    pub async fn twin(&self) -> Self {
+        Self::loading(CONTRACT, |config| *config = self.config.clone()).await
+    }
+
+    pub async fn answering(answering: Answering, adjust: impl FnOnce(&mut Config)) -> Self {
         a_word().await;
         let data = TempDir::new().unwrap();
         let mut config = Config {
             listen: "127.0.0.1:0".parse().unwrap(),
             data_dir: Some(data.path().into()),
             api_token: Some(API_TOKEN.into()),
-            twilio: TwilioSettings { auth_token: Some(AUTH_TOKEN.into()), account_sid: None },
+            twilio: TwilioSettings { auth_token: Some(AUTH_TOKEN.into()), ..TwilioSettings::default() },
             ..Config::default()
         };
         adjust(&mut config);
-        let job = Job::new(Arc::new(Contract::parse(contract).unwrap())).unwrap().on(jiff::civil::date(2027, 9, 1));
-        let server = Server::start(Server::bind(&config).await.unwrap(), &config, Some(job)).unwrap();
-        Self { notices: server.notices(), server, data, words: Arc::default() }
+        let server = Server::start(Server::bind(&config).await.unwrap(), &config, answering).await.unwrap();
+        let api = Api::new(format!("http://{}", server.address()), Some(API_TOKEN));
+        Self { notices: server.notices(), server, api, data, config, words: Arc::default() }
     }
 
     pub async fn open(&self) {
-        let pool = Pool::new(NonZeroUsize::MIN).unwrap();
-        self.server.open(Engines::new(Arc::new(Told(self.words.clone())), Arc::new(Hum), pool)).await;
+        let (ear, pool) = (Arc::new(Told(self.words.clone())), Pool::new(NonZeroUsize::MIN).unwrap());
+        self.server.open(Engines::new(ear.clone(), Arc::new(Hum), pool).with_second(ear)).await;
     }
 
     pub async fn dial(&self) -> Result<StandInCall, StandInError> {
-        StandIn::new(self.server.webhook(), AuthToken::new(AUTH_TOKEN).unwrap(), None)?.dial(&StandIn::new_call()).await
+        stand_in(self.server.webhook().as_str()).dial(&StandIn::new_call()).await
     }
 
     /// Speaks, to be recognised as `text`. Returns which frames had the agent's voice in them meanwhile.
@@ -137,26 +172,56 @@ impl Rig {
     pub async fn saved(&mut self) -> (Record, PathBuf) {
         loop {
             if let Notice::Saved(_, folder) = self.notices.recv().await.unwrap() {
-                let folder = folder.unwrap();
+                let folder = folder.unwrap().unwrap();
                 return (Record::from_events(&Store::read_events(&folder).unwrap()).unwrap(), folder);
             }
         }
     }
 
     pub async fn get(&self, path: &str, token: Option<&str>) -> (u16, String) {
-        get(&format!("http://{}{path}", self.server.address()), token).await
+        let reply = self.api.with_token(token).get(path).await;
+        (reply.status, reply.text())
     }
 }
 
-pub async fn get(url: &str, token: Option<&str>) -> (u16, String) {
-    #[allow(deprecated, reason = "it is the provider that the server uses")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut request = reqwest::Client::builder().no_proxy().build().unwrap().get(url);
-    if let Some(token) = token {
-        request = request.bearer_auth(token);
+/// Twilio's side of calls that come in to this webhook.
+pub fn stand_in(webhook: &str) -> StandIn {
+    let twilio = StandIn::new(webhook.parse().unwrap(), AuthToken::new(AUTH_TOKEN).unwrap(), None).unwrap();
+    twilio.with_account_sid(ACCOUNT_SID)
+}
+
+/// Twilio's side of calls that go out.
+pub async fn phone_company() -> StandInApi {
+    StandInApi::start(ACCOUNT_SID, AUTH_TOKEN).await
+}
+
+/// How many calls to this number the carrier has taken, whether or not they rang.
+pub fn dials(carrier: &StandInApi, number: &str) -> usize {
+    carrier.calls().iter().filter(|call| call.to == number).count()
+}
+
+/// A request to book a table at this number.
+pub fn order(to: &str) -> Value {
+    let date = jiff::ZonedDateTime::now().date();
+    // "September twelfth" means the one just gone for a month after it.
+    let year = date.year() + i16::from((date.month(), date.day()) > (10, 12));
+    json!({"to": to, "contract": Contract::parse(&CONTRACT.replace("2027", &year.to_string())).unwrap()})
+}
+
+/// Keeps the line open and quiet while `work` is done.
+pub async fn while_quiet<T>(call: &mut StandInCall, work: impl Future<Output = T>) -> T {
+    let mut work = pin!(work);
+    loop {
+        if let Some(done) = (&mut work).now_or_never() {
+            return done;
+        }
+        call.tick(&SILENCE).await.unwrap();
     }
-    let response = request.send().await.unwrap();
-    (response.status().as_u16(), response.text().await.unwrap())
+}
+
+/// Keeps quiet until the call is over.
+pub async fn hold_on(mut call: StandInCall) {
+    while call.tick(&SILENCE).await.is_ok() {}
 }
 
 /// Keeps quiet until the agent begins to speak.

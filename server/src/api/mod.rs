@@ -1,0 +1,62 @@
+//! The HTTP API. Only the two health checks need no credential. `docs/api.md` describes it for readers.
+
+mod auth;
+mod body;
+mod calls;
+mod control;
+mod do_not_call;
+mod events;
+mod health;
+mod messages;
+mod openapi;
+mod problem;
+mod proofs;
+mod recording;
+mod view;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::{any, get};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::desk::Desk;
+pub(crate) use view::Call as CallView;
+
+/// A handler's way to the desk.
+type AtDesk = axum::extract::State<Arc<Desk>>;
+
+pub(crate) fn router(desk: Arc<Desk>, api_token: &str) -> Router {
+    let (v1, document) = OpenApiRouter::with_openapi(openapi::base())
+        .routes(routes!(calls::create_call, calls::list_calls))
+        .routes(routes!(calls::get_call, calls::delete_call))
+        .routes(routes!(control::approve_call))
+        .routes(routes!(control::cancel_call))
+        .routes(routes!(control::say))
+        .routes(routes!(control::transfer_call))
+        .routes(routes!(events::follow_events))
+        .routes(routes!(recording::get_recording))
+        .routes(routes!(proofs::add_proof, proofs::get_proof))
+        .routes(routes!(do_not_call::block_number, do_not_call::list_blocked))
+        .routes(routes!(do_not_call::unblock_number))
+        .routes(routes!(messages::send_message))
+        .routes(routes!(messages::get_message))
+        .split_for_parts();
+    let document = openapi::finish(document);
+    v1.route("/openapi.json", get(async move || ([(CONTENT_TYPE, "application/json")], document)))
+        .route("/metrics", get(health::metrics))
+        .route("/v1/{*unknown}", any(StatusCode::NOT_FOUND))
+        // Every route above this line needs a token, whatever its handler checks.
+        .route_layer(from_fn_with_state(auth::Gate::new(desk.store().clone(), api_token), auth::authenticate))
+        .fallback(StatusCode::NOT_FOUND)
+        .layer(DefaultBodyLimit::max(body::MAX_BYTES))
+        .layer(map_response(problem::from_plain))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(health::ready))
+        .with_state(desk)
+}

@@ -1,0 +1,55 @@
+//! A call's audio.
+
+use std::ops::Range;
+
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::header::{ACCEPT_RANGES, CONTENT_LENGTH, CONTENT_RANGE, CONTENT_TYPE, IF_RANGE, RANGE};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use http_range_header::{RangeUnsatisfiableError, parse_range_header};
+
+use super::AtDesk;
+use super::auth::{May, Read};
+use super::problem::Problem;
+
+/// Get a call's recording
+///
+/// A stereo WAV file with the callee on the left. A live call's has what is recorded so far.
+#[utoipa::path(get, path = "/v1/calls/{id}/recording", tag = "calls",
+    params(("id" = String, Path),
+        ("Range" = Option<String>, Header, nullable = false, description = "One range", example = "bytes=0-1023")),
+    responses((status = OK, description = "The whole file", content_type = "audio/wav"),
+        (status = PARTIAL_CONTENT, description = "That range", content_type = "audio/wav")))]
+pub(super) async fn get_recording(
+    State(desk): AtDesk,
+    may: May<Read>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    may.call(desk.store(), &id).await?;
+    let none = || Problem::new(StatusCode::NOT_FOUND, "no_recording", "the call has no recording");
+    let recording = desk.store().recording(&id).await?.ok_or_else(none)?;
+    let size = recording.size();
+    let Ok(part) = part(&headers, size) else {
+        let problem = Problem::new(StatusCode::RANGE_NOT_SATISFIABLE, "bad_range", format!("it has {size} bytes"));
+        return Ok(([(CONTENT_RANGE, format!("bytes */{size}"))], problem).into_response());
+    };
+    let status = if part.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
+    let place = part.as_ref().map(|part| [(CONTENT_RANGE, format!("bytes {}-{}/{size}", part.start, part.end - 1))]);
+    let range = part.unwrap_or(0..size);
+    let kind = [(CONTENT_TYPE, "audio/wav"), (ACCEPT_RANGES, "bytes")];
+    let length = [(CONTENT_LENGTH, range.end - range.start)];
+    Ok((status, kind, length, place, Body::from_stream(recording.read(range))).into_response())
+}
+
+/// The one range that is asked for. HTTP lets a server answer anything else with the whole file.
+fn part(headers: &HeaderMap, size: u64) -> Result<Option<Range<u64>>, RangeUnsatisfiableError> {
+    let asked = headers.get(RANGE).filter(|_| !headers.contains_key(IF_RANGE));
+    let Some(ranges) = asked.and_then(|range| parse_range_header(range.to_str().ok()?).ok()) else { return Ok(None) };
+    match ranges.validate(size).as_deref() {
+        Ok([range]) => Ok(Some(*range.start()..range.end() + 1)),
+        Err(past_the_end @ RangeUnsatisfiableError::Unsatisfiable) => Err(*past_the_end),
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,31 @@
+//! Why the desk says no.
+
+use earwitness_sip_bridge::CarrierError;
+use earwitness_store::StoreError;
+
+use crate::job::JobError;
+use crate::policy::Forbidden;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    /// The request makes no sense as it stands.
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Job(#[from] JobError),
+    #[error(transparent)]
+    Number(#[from] Forbidden),
+    #[error("{0}")]
+    Hours(String),
+    /// It cannot be done to this call, or not yet.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("the call has too many commands waiting; try again in a moment")]
+    Flooded,
+    #[error("no new calls are taken: {0}")]
+    Unavailable(String),
+    #[error(transparent)]
+    Carrier(#[from] CarrierError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}

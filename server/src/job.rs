@@ -1,0 +1,89 @@
+//! The jobs that calls do, and which one an incoming call gets.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use earwitness_call::{BuiltIn, Unsupported};
+use earwitness_evidence::{Contract, Language};
+use jiff::civil::Date;
+
+/// Preparing more jobs than this would hold up the start, and overflow the speech cache.
+const PREPARED_NUMBERS: usize = 8;
+
+/// Why a contract cannot be run on a phone call.
+#[derive(Debug, thiserror::Error)]
+pub enum JobError {
+    /// The agent cannot do it.
+    #[error(transparent)]
+    Agent(#[from] Unsupported),
+    /// There is no voice for it.
+    #[error("the embedded engines speak English only; set `language: en` in the contract (its default is `ja`)")]
+    Language,
+}
+
+/// A contract that the built-in agent can carry out with the embedded engines.
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub(crate) contract: Arc<Contract>,
+    pub(crate) today: Option<Date>,
+}
+
+impl Job {
+    /// Checks the contract.
+    pub fn new(contract: Arc<Contract>) -> Result<Self, JobError> {
+        if !Self::has_voice(contract.language) {
+            return Err(JobError::Language);
+        }
+        BuiltIn::new(contract.clone(), jiff::ZonedDateTime::now().date())?;
+        Ok(Self { contract, today: None })
+    }
+
+    /// Holds every call on this date, as a scenario asks.
+    pub fn on(self, today: Date) -> Self {
+        Self { today: Some(today), ..self }
+    }
+
+    pub(crate) fn has_voice(language: Language) -> bool {
+        language == Language::En
+    }
+}
+
+/// The jobs for calls that come in, by which of our numbers they are on.
+#[derive(Debug, Clone)]
+pub struct Answering {
+    usual: Job,
+    by_number: HashMap<String, Job>,
+}
+
+impl From<Option<Job>> for Answering {
+    /// One job for every number. With none, the agent takes a message.
+    fn from(job: Option<Job>) -> Self {
+        let take_a_message = || Job {
+            contract: Arc::new(Contract::parse("{goal: phone.inbound, language: en}").expect("it is valid")),
+            today: None,
+        };
+        Self { usual: job.unwrap_or_else(take_a_message), by_number: HashMap::new() }
+    }
+}
+
+impl Answering {
+    /// Gives one number a job of its own.
+    pub fn add(&mut self, number: &str, job: Job) {
+        self.by_number.insert(digits(number), job);
+    }
+
+    pub(crate) fn job(&self, number: &str) -> &Job {
+        self.by_number.get(&digits(number)).unwrap_or(&self.usual)
+    }
+
+    /// The jobs whose first lines are rendered before any call is taken.
+    pub(crate) fn worth_preparing(&self) -> impl Iterator<Item = &Job> {
+        let are_few = self.by_number.len() <= PREPARED_NUMBERS;
+        self.by_number.values().filter(move |_| are_few).chain([&self.usual])
+    }
+}
+
+/// People put spaces in numbers, and some carriers leave out the plus.
+fn digits(number: &str) -> String {
+    number.chars().filter(char::is_ascii_digit).collect()
+}

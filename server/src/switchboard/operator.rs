@@ -1,0 +1,69 @@
+//! Answers the calls that carriers announce.
+
+use std::sync::Arc;
+
+use earwitness_call::{EndReason, Input};
+use earwitness_sip_bridge::{CallInfo, Direction, Fault, Host, Leg};
+use earwitness_store::{self as store, Live, NewCall};
+
+use super::{Connected, Line, Switchboard};
+use crate::job::Answering;
+
+/// The carriers' view of the switchboard.
+pub(crate) struct Operator {
+    pub board: Arc<Switchboard>,
+    /// None for a server that only places calls.
+    pub answering: Option<Answering>,
+}
+
+impl Host for Operator {
+    type Ticket = Line;
+
+    fn admit(&self, call: &CallInfo) -> Option<Line> {
+        let line = match self.answering {
+            Some(_) => self.board.readiness().and_then(|()| self.board.take_line()),
+            None => Err("`earwitness call` answers no calls".into()),
+        };
+        let refuse = |why: &String| {
+            self.board.metrics.refused.inc();
+            tracing::warn!(call_sid = call.sid, "call refused: {why}");
+        };
+        line.inspect_err(refuse).ok()
+    }
+
+    fn accept(&self, leg: Leg, line: Line) {
+        let Some(answering) = &self.answering else { return };
+        let info = leg.call().clone();
+        let (ours, direction) = match info.direction {
+            Direction::Inbound => (&info.to, store::Direction::Inbound),
+            Direction::Outbound => (&info.from, store::Direction::Outbound),
+        };
+        let job = answering.job(ours).clone();
+        let row = NewCall {
+            from: Some(info.from.clone()).filter(|from| !from.is_empty()),
+            direction,
+            route: Some(leg.carrier().into()),
+            carrier_id: Some(info.sid),
+            ..NewCall::new(info.to.clone(), job.contract.clone())
+        };
+        let id = Arc::<str>::from(row.id.as_str());
+        let call =
+            Connected { id: id.clone(), transport: leg.carrier(), leg, job, row: Live::New(row.into()), record: true };
+        let board = self.board.clone();
+        self.board.start(id.clone(), line, async move |control| board.talk(call, control).await);
+        if info.direction == Direction::Outbound {
+            tokio::spawn(end_if_blocked(self.board.clone(), id, info.to));
+        }
+    }
+
+    fn fault(&self, fault: &Fault) {
+        self.board.metrics.fault(fault.label());
+    }
+}
+
+/// A call that was placed straight through the carrier has already rung, but the agent need not go on with it.
+async fn end_if_blocked(board: Arc<Switchboard>, id: Arc<str>, number: String) {
+    if let (Ok(true), Some(control)) = (board.store.is_blocked(&number).await, board.control(&id)) {
+        _ = control.send(Input::Ended(EndReason::DoNotCall)).await;
+    }
+}
