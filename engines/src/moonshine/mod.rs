@@ -64,7 +64,7 @@ impl Recogniser for Moonshine {
 struct Encoder(Model);
 
 impl Family for Encoder {
-    const MARGIN: f32 = 1.0;
+    const MARGIN: f32 = 0.5;
     const MISSES_BARE_DIGITS: bool = true;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {

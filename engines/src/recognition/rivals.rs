@@ -7,12 +7,10 @@ use crate::Expect;
 
 /// A reading this far behind the best is dropped, so no lead is known to be greater.
 pub(super) const REACH: f32 = 5.0;
-/// Against words amid figures that say nothing, and against a rival that leaves a burst of speech unwritten.
+/// Against words amid figures that say nothing, and against a rival whose length does not fit the sound.
 const UNLIKELY: f32 = 3.0;
-/// Against a rival with more words than bursts, where the best reading has one for each.
-const OVERFULL: f32 = 1.5;
-/// With nothing else among figures, these are "four", "two" and the end of "seven".
-const SLIPS: [&str; 4] = ["for", "to", "too", "and"];
+/// With nothing else among figures, these are "four", "two" or "seven", misheard.
+const SLIPS: [&str; 6] = ["for", "to", "too", "and", "eleven", "second"];
 
 /// A whole reading.
 pub(super) struct Candidate {
@@ -26,7 +24,7 @@ struct Shape<'a> {
     candidate: &'a Candidate,
     figures: String,
     has_string: bool,
-    /// The words that are not figures, in lower case.
+    /// The words that are slips or not figures, in lower case.
     others: Vec<String>,
     /// How many bursts of speech it can account for.
     beats: usize,
@@ -36,9 +34,11 @@ struct Shape<'a> {
 pub(super) fn weigh(candidates: &[Candidate], expect: Expect, bursts: usize, margin: f32) -> Option<Hypothesis> {
     let shapes: Vec<Shape> = candidates.iter().map(|candidate| Shape::new(candidate, expect)).collect();
     let best = shapes.iter().max_by(|a, b| a.score().total_cmp(&b.score()))?;
-    let rivals = shapes.iter().filter(|rival| rival.figures != best.figures);
-    let odds = rivals.map(|rival| (rival.score() - best.score() - best.edge_over(rival, bursts)).exp());
-    let lead = -(odds.sum::<f32>() + (-REACH).exp()).ln();
+    let (alike, rivals): (Vec<&Shape>, Vec<_>) = shapes.iter().partition(|other| other.figures == best.figures);
+    let odds = |other: &Shape| (other.score() - best.score()).exp();
+    let support = alike.into_iter().map(odds).sum::<f32>().ln();
+    let against = rivals.into_iter().map(|rival| odds(rival) / best.edge_over(rival, bursts).exp());
+    let lead = support - (against.sum::<f32>() + (-REACH).exp()).ln();
 
     let Candidate { text, log_chance, steps } = best.candidate;
     let mut ceiling = if best.figures.is_empty() { 1.0 } else { (1.0 + (margin - lead).exp()).recip() };
@@ -46,7 +46,7 @@ pub(super) fn weigh(candidates: &[Candidate], expect: Expect, bursts: usize, mar
     if best.has_string && best.beats < bursts || expectation::has_loose_end(text, expect) {
         ceiling = ceiling.min(DOUBTFUL);
     }
-    let fluency = (log_chance / *steps as f32).exp();
+    let fluency = ((log_chance + support) / *steps as f32).exp().min(1.0);
     Some(Hypothesis { text: expectation::punctuated(text, expect), fluency, ceiling })
 }
 
@@ -55,7 +55,10 @@ impl<'a> Shape<'a> {
         let text = &candidate.text;
         let words: Vec<String> = figures::words(text).into_iter().map(|it| text[it].to_ascii_lowercase()).collect();
         let (runs, beats) = (figures::runs(text, expect), words.iter().map(|word| beats(word)).sum());
-        let others = words.into_iter().enumerate().filter(|(at, _)| !runs.iter().any(|run| run.words.contains(at)));
+        let others = words
+            .into_iter()
+            .enumerate()
+            .filter(|(at, word)| SLIPS.contains(&word.as_str()) || !runs.iter().any(|run| run.words.contains(at)));
         Self {
             candidate,
             figures: figures::figures(text, expect),
@@ -79,11 +82,11 @@ impl<'a> Shape<'a> {
     fn edge_over(&self, rival: &Self, bursts: usize) -> f32 {
         let is_wordy = !rival.others.is_empty() && !rival.others.iter().any(|word| expectation::is_remark(word));
         let edges = [
-            (self.others.is_empty() && is_wordy && !(rival.has_string && rival.has_only_slips()), UNLIKELY),
-            (rival.beats < bursts, UNLIKELY),
-            (self.beats == bursts && rival.beats > bursts, OVERFULL),
+            self.others.is_empty() && is_wordy && !(rival.has_string && rival.has_only_slips()),
+            // Words that run together make fewer bursts, so a longer rival is unlikely only beside an exact fit.
+            rival.beats < bursts || self.beats == bursts && rival.beats > bursts,
         ];
-        edges.into_iter().filter(|&(applies, _)| applies && self.has_string).map(|(_, weight)| weight).sum()
+        edges.into_iter().filter(|&applies| applies && self.has_string).map(|_| UNLIKELY).sum()
     }
 }
 

@@ -74,7 +74,7 @@ impl Recogniser for Whisper {
 }
 
 impl Family for Encoder {
-    const MARGIN: f32 = 1.5;
+    const MARGIN: f32 = 2.1;
     const MISSES_BARE_DIGITS: bool = false;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
@@ -88,12 +88,17 @@ impl Family for Encoder {
         Ok(self.run(&[&[0.0; LEAD][..], &samples].concat()))
     }
 
-    /// Whisper goes on in the manner of the text before, so it is shown some of the expected kind.
+    /// Whisper goes on in the manner of the text before, so it is shown some of the expected kind. Where it is unsure
+    /// it leans to the digits shown most, and away from the last.
     fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening {
         let manner = match expect {
             Expect::Words | Expect::Amount => "",
-            Expect::Digits => "Zero, seven, two, two, nine. Three, eight, one, five, six, four.",
-            Expect::Code => "Zero, seven, two, two, nine. K, three, eight, R, one, five, six, four.",
+            Expect::Digits => {
+                "Four, zero, seven. Nine, nine, five, one. Six, seven, three, eight, zero. Five, two, six, four, seven. Next."
+            }
+            Expect::Code => {
+                "Four, zero, seven. K, nine, nine, five, one. Six, seven, R, three, eight, zero. Five, two, six, four. Next."
+            }
         };
         let mut tokens = vocabulary.tokens(manner);
         tokens.splice(..0, tokens.first().map(|_| EARLIER_TEXT));
