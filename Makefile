@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/target/tools/usr/bin:$(PATH)
 LINTERS := target/tools/python/bin
 PYTHON_FILES = $(shell git ls-files "*.py")
 
-.PHONY: demo build test lint
+.PHONY: demo build test test-s3 lint
 
 demo: build
 	cargo run --locked --release --quiet -p earwitness -- demo $(ARGS)
@@ -17,8 +17,14 @@ build:
 test:
 	@scripts/need cmake "to build libopus"
 	@scripts/need caddy "to test signatures behind a real TLS proxy"
+	@scripts/need postgresql "to test the store on a real server"
 	@echo "The tests download the speech models from huggingface.co on first use."
 	cargo test --locked --workspace --all-features
+
+test-s3:
+	@scripts/need cmake "to build libopus"
+	@scripts/need postgresql "to test the store on a real server"
+	scripts/test-s3
 
 lint: $(LINTERS)/ruff
 	@scripts/need cmake "to build libopus"

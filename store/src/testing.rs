@@ -1,21 +1,34 @@
-//! A private PostgreSQL server for tests.
+//! For tests: a private PostgreSQL server, and a bucket in memory, whose `recordings_url` is `memory://PREFIX`.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use object_store::ObjectStore;
+use object_store::memory::InMemory;
 use tempfile::TempDir;
+
+use crate::Store;
+use crate::audio::Place;
+
+pub(crate) static BUCKET: LazyLock<Arc<dyn ObjectStore>> = LazyLock::new(|| Arc::new(InMemory::new()));
+
+/// The bucket that the store's recordings go to, from its prefix on.
+pub fn bucket(store: &Store) -> Option<Arc<dyn ObjectStore>> {
+    store.0.audio.at(Place::S3).ok()
+}
 
 /// The user `nobody`. PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
 
-/// Runs the server, and stops it when its input closes. That also happens if the tests are killed.
-const SUPERVISOR: &str = r#""$0" -D data -k "$PWD" -c listen_addresses= -c shared_buffers=32MB -c fsync="$1" &
-read -r _; kill -QUIT $!; wait"#;
+/// Runs the server until a line comes. If its input closes first, the tests are gone, and it removes the folder too.
+const SUPERVISOR: &str = r#""$0" -D data -k "$PWD" -c listen_addresses= -c max_connections=400 -c fsync="$1" &
+read -r stop; kill -QUIT $!; wait; [ "$stop" ] || rm -rf "$2""#;
 
 /// A new, empty server that listens only on a socket in its own folder. It stops when dropped.
 ///
@@ -67,7 +80,7 @@ impl Postgres {
     /// Stops the server as a crash would.
     pub fn stop(&self) {
         if let Some(mut supervisor) = self.supervisor.lock().unwrap_or_else(PoisonError::into_inner).take() {
-            // This closes its input first.
+            _ = supervisor.stdin.as_mut().map(|input| input.write_all(b"stop\n"));
             _ = supervisor.wait();
         }
     }
@@ -81,6 +94,7 @@ impl Postgres {
             .args(["-c", SUPERVISOR])
             .arg(program("postgres"))
             .arg(if self.durable { "on" } else { "off" })
+            .arg(self.folder.path())
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(File::create(&log).expect("a log file"))

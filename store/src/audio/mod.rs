@@ -76,7 +76,7 @@ impl Places {
         if self.uses_s3() { Place::S3 } else { Place::Disk }
     }
 
-    fn at(&self, place: Place) -> Result<Objects> {
+    pub fn at(&self, place: Place) -> Result<Objects> {
         let objects = if place == Place::Disk { Some(&self.disk) } else { self.s3.as_ref() };
         objects
             .cloned()
@@ -120,6 +120,10 @@ async fn remove_under(objects: &Objects, prefix: &Key) -> Result<()> {
 }
 
 fn s3(url: &str, settings: &Settings) -> Result<Objects> {
+    #[cfg(all(unix, feature = "testing"))]
+    if let Some(prefix) = url.strip_prefix("memory://") {
+        return Ok(Arc::new(PrefixStore::new(crate::testing::BUCKET.clone(), prefix)));
+    }
     let invalid = || StoreError::Invalid("recordings_url must be s3://BUCKET or s3://BUCKET/PREFIX".into());
     let url = Url::parse(url).ok().filter(|url| url.scheme() == "s3").ok_or_else(invalid)?;
     let option = |(name, value): (&String, &String)| match name.parse::<AmazonS3ConfigKey>() {
@@ -129,7 +133,8 @@ fn s3(url: &str, settings: &Settings) -> Result<Objects> {
     let options = settings.s3.iter().map(option).collect::<Result<Vec<_>>>()?;
     let has_key = options.iter().any(|(key, _)| *key == AmazonS3ConfigKey::AccessKeyId);
     let builder = if has_key { AmazonS3Builder::new() } else { AmazonS3Builder::from_env() };
-    _ = rustls::crypto::ring::default_provider().install_default();
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let bucket = options
         .into_iter()
         .fold(builder, |builder, (key, value)| builder.with_config(key, value))

@@ -127,6 +127,7 @@ pub struct StoredCall {
     /// That carrier's id for it.
     pub carrier_id: Option<String>,
     /// The node that carries or carried it.
+    #[serde(skip)]
     pub owner: Option<String>,
     /// The stored token that created it.
     pub token_id: Option<String>,

@@ -10,7 +10,7 @@ use earwitness_call::{EndReason, Event};
 use earwitness_media_core::SampleRate;
 use jiff::Timestamp;
 use serde_json::json;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Backlog;
@@ -27,6 +27,13 @@ use crate::{NewCall, Result, Status, Store, StoreError, do_not_call};
 const ROUND: Duration = Duration::from_millis(200);
 /// The pause before a failed write is tried again.
 const RETRY: Duration = Duration::from_millis(500);
+
+/// Calls that end together take turns, so that they leave connections for the batches, the heartbeat and the API.
+struct Turns {
+    ending: Semaphore,
+    /// Apart, so that no result waits for another call's upload.
+    filing: Semaphore,
+}
 
 pub(super) enum Message {
     Open(Box<OpenCall>),
@@ -129,27 +136,33 @@ impl OpenCall {
     }
 
     /// Ends the call, once all its events are stored.
-    async fn finish(self) {
+    async fn finish(self, turns: Arc<Turns>) {
         let Self { life, backlog, journal, files, report, lost, .. } = self;
         let (store, id, whole) = (&life.store, &*backlog.id, journal.judged());
         let logged = if backlog.overflowed.load(Relaxed) { Err(StoreError::Behind) } else { Ok(()) };
         let ending = whole.map_or_else(|| Ending::cut(EndReason::Error, "the call's log stops short"), Ending::Judged);
         // First, so that a call which is seen to have ended has all its audio.
         let written = files.finish().await;
-        let mut retried = false;
+        let (turn, mut retried) = (turns.ending.acquire().await, false);
         let ended = loop {
             match store.end(id, &[Status::Live], Some(&life.id), ending.clone()).await {
                 Err(StoreError::Database(_)) => sleep(RETRY).await,
-                Ok((_, chore)) => break store.do_chore(id, &chore.unwrap_or_default()).await,
                 // The commit went through, and only its answer was lost.
-                Err(StoreError::WrongStatus(Status::Ended)) if retried && !lost => break store.settle_files(id).await,
-                // This node has gone on writing files since another ended or deleted the call.
-                Err(error @ (StoreError::WrongStatus(Status::Ended) | StoreError::NotFound)) => {
-                    break store.settle_files(id).await.and(Err(error));
-                }
-                Err(error) => break Err(error),
+                Err(StoreError::WrongStatus(Status::Ended)) if retried && !lost => break Ok(None),
+                ended => break ended.map(|(_, chore)| chore),
             }
             retried = true;
+        };
+        drop(turn);
+        let _turn = turns.filing.acquire().await;
+        let ended = match ended {
+            Ok(Some(chore)) => store.do_chore(id, &chore).await,
+            Ok(None) => store.settle_files(id).await,
+            // This node has gone on writing files since another ended or deleted the call.
+            Err(error @ (StoreError::WrongStatus(Status::Ended) | StoreError::NotFound)) => {
+                store.settle_files(id).await.and(Err(error))
+            }
+            Err(error) => Err(error),
         };
         let folder = (!store.0.audio.uses_s3()).then(|| store.folder(id));
         drop(life);
@@ -162,6 +175,7 @@ pub(super) async fn run(store: Store, mut inbox: mpsc::UnboundedReceiver<Message
     // By the address of the backlog, which unlike an id cannot be given twice.
     let mut calls: HashMap<usize, Box<OpenCall>> = HashMap::new();
     let (mut messages, mut failing) = (Vec::new(), false);
+    let turns = Arc::new(Turns { ending: Semaphore::new(2), filing: Semaphore::new(3) });
     loop {
         if !(failing && inbox.is_empty()) && inbox.recv_many(&mut messages, usize::MAX).await == 0 {
             return;
@@ -176,7 +190,7 @@ pub(super) async fn run(store: Store, mut inbox: mpsc::UnboundedReceiver<Message
             failing = written.is_err();
         }
         for (_, call) in calls.extract_if(|_, call| call.closed && !call.is_waiting()) {
-            tokio::spawn(call.finish());
+            tokio::spawn(call.finish(turns.clone()));
         }
         sleep_until(began + if failing { RETRY } else { ROUND }).await;
     }

@@ -7,9 +7,9 @@ use earwitness_evidence::text::Folded;
 use super::lex::{Piece, Topic, pieces};
 
 /// Words before and after a short number that show it to be a date, a time, a price or a count.
-const BEFORE_QUANTITY: &str =
-    "$ ¥ £ € : / january february march april june july august september october november december";
-const BEFORE_TIME: &str = "at by until till";
+const BEFORE_QUANTITY: &str = "$ ¥ £ € : /";
+const BEFORE_TIME: &str = "at by until till about around";
+const MONTHS: &str = "january february march april may june july august september october november december";
 const AFTER_QUANTITY: &str = ": / % am pm dollar dollars pounds euros yen cents people guests persons nights minutes hours \
     days digit digits st nd rd th 円 年 月 日 時 分 名 人 泊 桁";
 /// Words that a turn can hold and still be nothing but its digits.
@@ -151,18 +151,9 @@ fn run(folded: &Folded, pieces: &[(Piece, Range<usize>)], start: usize) -> Optio
     if end == start {
         return None;
     }
-    let (before, after) = (start.checked_sub(1).map(|before| &pieces[before]), pieces.get(end));
     let (text, place) = (folded.as_str(), pieces[start].1.start..pieces[end - 1].1.end);
-    let is_time = digits.parse::<u32>().is_ok_and(|time| time <= 2400 && time % 100 < 60);
-    let is_date = breaks == [4, 6, 8] && text[place.clone()].contains('-') && digits.starts_with("20");
-    let framed =
-        listed(BEFORE_QUANTITY, before) || listed(AFTER_QUANTITY, after) || is_time && listed(BEFORE_TIME, before);
-    // A colon that a space follows is punctuation, as in "PIN: 4821".
-    let labelled = text[..place.start].ends_with(": ")
-        || text[..place.start].strip_suffix(':').is_some_and(|label| !label.ends_with(|c: char| c.is_ascii_digit()));
-    let priced = listed("$ ¥ £ €", before) || listed("円 yen dollars", after);
     let run = Run {
-        quantity: is_date || framed && !labelled && (digits.len() <= 4 || priced && digits.len() <= 8),
+        quantity: is_quantity(text, pieces, start..end, &digits),
         attached: text[..place.start].ends_with(|c: char| c == '+' || c.is_ascii_alphabetic())
             || text[place.end..].starts_with(|c: char| c.is_ascii_alphabetic()),
         range: folded.original_range(place),
@@ -171,4 +162,19 @@ fn run(folded: &Folded, pieces: &[(Piece, Range<usize>)], start: usize) -> Optio
         topic: None,
     };
     Some((run, end))
+}
+
+/// Whether the run of these pieces is plainly a date, a time, a price or a count.
+fn is_quantity(text: &str, pieces: &[(Piece, Range<usize>)], run: Range<usize>, digits: &str) -> bool {
+    let (before, after) = (pieces[..run.start].last(), pieces.get(run.end));
+    let (lead, written) = text[..pieces[run.end - 1].1.end].split_at(pieces[run.start].1.start);
+    // A colon that follows no digit is punctuation, as in "PIN: 4821".
+    if lead.trim_end().strip_suffix(':').is_some_and(|label| !label.ends_with(|c: char| c.is_ascii_digit())) {
+        return false;
+    }
+    let date = written.parse::<jiff::civil::Date>().is_ok() && written.contains('-')
+        || listed(MONTHS, before) && digits.len() <= 6;
+    let time = listed(BEFORE_TIME, before) && digits.parse::<u32>().is_ok_and(|time| time <= 2400 && time % 100 < 60);
+    let price = (listed("$ ¥ £ €", before) || listed("円 yen dollars", after)) && digits.len() <= 8;
+    date || time || price || (listed(BEFORE_QUANTITY, before) || listed(AFTER_QUANTITY, after)) && digits.len() <= 4
 }
