@@ -1,0 +1,45 @@
+//! `replay` against `serve`.
+
+use serde_json::json;
+
+use crate::support::{Server, finish, replay};
+
+#[tokio::test]
+async fn simulated_calls_keep_their_verdicts_and_the_others_end_as_planned() {
+    let server = Server::start(&[]).await;
+    let mut replay = replay(&server.address);
+    replay.args(["--calls=8", "--scripts=2", "--max-cut-ins=100", "--max-changed-verdicts=0"]);
+    replay.arg("--endings=finish,finish,hang-up,cut,garbage,cancel,do-not-call,fax");
+    if cfg!(target_os = "linux") {
+        replay.arg(format!("--pid={}", server.process.id().unwrap()));
+    }
+    let outcome = finish(&mut replay).await;
+
+    assert_eq!(outcome.code, 0, "{}", outcome.stderr);
+    let (run, audit) = (&outcome.run, &outcome.run["audit"]);
+    assert_eq!([&audit["verdictsCompared"], &audit["verdictsChanged"], &run["calls"]["repeats"]], [2, 0, 6]);
+    let endings =
+        json!({"agent_hangup": 2, "callee_hangup": 1, "carrier_error": 2, "cancelled": 1, "do_not_call": 1, "fax": 1});
+    assert_eq!(audit["endings"], endings);
+    assert!(run["replyMs"]["count"].as_u64() >= Some(8));
+    assert_eq!(run["server"]["before"]["sockets"].is_u64(), cfg!(target_os = "linux"));
+}
+
+#[tokio::test]
+async fn a_busy_signal_misses_the_budget_unless_it_is_allowed() {
+    let run = async |allowed: &[&str]| {
+        let server = Server::start(&["--max-calls=1"]).await;
+        let args = ["--calls=3", "--scripts=1", "--endings=cut", "--max-cut-ins=100"];
+        finish(replay(&server.address).args(args).args(allowed)).await
+    };
+    let (strict, lenient) = tokio::join!(run(&[]), run(&["--allow-refusals"]));
+    assert_eq!((strict.code > 1, &strict.run["misses"]), (true, &json!(["Calls refused: 2."])), "{}", strict.stderr);
+    assert_eq!((lenient.code, &lenient.run["calls"]["refused"]), (0, &json!(2)), "{}", lenient.stderr);
+}
+
+#[tokio::test]
+async fn a_wrong_auth_token_stops_the_run_at_once() {
+    let server = Server::start(&[]).await;
+    let outcome = finish(replay(&server.address).args(["--scripts=1", "--duration=1h", "--auth-token=other"])).await;
+    assert!(outcome.code == 1 && outcome.stderr.contains("TWILIO_AUTH_TOKEN"), "{}", outcome.stderr);
+}
