@@ -76,16 +76,19 @@ impl Server {
         config: &Config,
         answering: impl Into<Answering>,
     ) -> Result<Self, ServeError> {
-        let mut server = Self::private(listener, config, Some(answering.into())).await?;
+        let mut server = Self::private(listener, config, Some(answering.into()), true).await?;
         server.dial(None);
         Ok(server)
     }
 
     /// A server that places no call until it is told which, and sends no webhooks.
+    ///
+    /// Unless it `hears_carriers`, it has none of their routes, and so cannot turn away another server's calls.
     pub(crate) async fn private(
         listener: TcpListener,
         config: &Config,
         answering: Option<Answering>,
+        hears_carriers: bool,
     ) -> Result<Self, ServeError> {
         let address = listener.local_addr().map_err(|cause| ServeError::Listen(config.listen, cause))?;
         let public_url: PublicUrl = config.public_url.clone().unwrap_or(format!("http://{address}")).parse()?;
@@ -95,7 +98,8 @@ impl Server {
         let policy =
             Policy::new(config.dialling.clone(), carriers::routes(config, &carriers)?, config.timezone.clone());
         let desk = Desk::new(board, policy, carriers.clone());
-        let routes = api::router(desk.clone(), &api_token(config)?).merge(carriers::router(&carriers));
+        let routes = api::router(desk.clone(), &api_token(config)?);
+        let routes = if hears_carriers { routes.merge(carriers::router(&carriers)) } else { routes };
 
         let mut tasks = JoinSet::new();
         tasks.spawn(serve(listener, routes));

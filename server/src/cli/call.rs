@@ -1,7 +1,7 @@
 //! `earwitness call`.
 
 use std::io::{self, Write};
-use std::net::Ipv4Addr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -41,12 +41,16 @@ pub(super) struct Args {
     /// Place it through this server [default: the one running on the data folder, or else one just for this call]
     #[arg(long, value_name = "URL", env = "EARWITNESS_SERVER_URL")]
     server: Option<Url>,
+    /// If no server is running, the address to listen on for the carrier [default: 127.0.0.1:4242]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<SocketAddr>,
     /// If no server is running, get a public address from cloudflared or ngrok
     #[arg(long)]
     tunnel: bool,
 }
 
-pub(super) async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
+pub(super) async fn run(args: Args, mut config: Config) -> anyhow::Result<ExitCode> {
+    config.listen = args.listen.unwrap_or(config.listen);
     let contract = args.contract.as_deref().map(input::contract).transpose()?;
     let is_real = !args.to.starts_with(SIMULATOR);
     let (url, mut own) = match args.server.clone().or(client::running(&config.data_dir()?)) {
@@ -101,7 +105,7 @@ async fn own_server(mut config: Config, is_real: bool, tunnel: bool) -> anyhow::
         config.listen = (Ipv4Addr::LOCALHOST, 0).into();
     }
     let (listener, tunnel) = serve::listen(&mut config, tunnel && is_real).await?;
-    Ok((Server::private(listener, &config, None).await?, tunnel))
+    Ok((Server::private(listener, &config, None, is_real).await?, tunnel))
 }
 
 fn confirm(draft: &Json) -> io::Result<bool> {
