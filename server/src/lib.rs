@@ -21,6 +21,7 @@ mod speech_cache;
 mod switchboard;
 mod tunnel;
 mod upkeep;
+mod webhooks;
 
 pub use config::{Config, ConfigError, EngineSettings};
 pub use earwitness_sip_bridge::twilio::Settings as TwilioSettings;
@@ -32,3 +33,4 @@ pub use recording::{Channel, Recording, RecordingError};
 pub use rehearsal::{FarEnd, Rehearsal, RehearsalError, Rehearsed, Stage, Telephone};
 pub use server::{ServeError, Server};
 pub use switchboard::Notice;
+pub use webhooks::WebhookError;

@@ -22,6 +22,7 @@ use crate::engines::Engines;
 use crate::job::Answering;
 use crate::policy::Policy;
 use crate::switchboard::{Notice, Operator, Switchboard};
+use crate::webhooks::{Sender, WebhookError};
 use crate::{api, carriers, upkeep};
 
 /// Why the server cannot start.
@@ -48,6 +49,9 @@ pub enum ServeError {
     /// The data folder or the database cannot be used.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// The webhook settings are wrong.
+    #[error(transparent)]
+    Webhooks(#[from] WebhookError),
     /// A model cannot be had.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -60,6 +64,7 @@ pub struct Server {
     operator: Arc<Operator>,
     carriers: Carriers,
     dialler: Arc<Dialler>,
+    webhooks: Option<Sender>,
     tasks: JoinSet<()>,
 }
 
@@ -77,6 +82,10 @@ impl Server {
         answering: impl Into<Answering>,
     ) -> Result<Self, ServeError> {
         let mut server = Self::private(listener, config, Some(answering.into()), true).await?;
+        server.webhooks = Sender::new(server.store().clone(), &config.store)?;
+        if let Some(webhooks) = server.webhooks.clone() {
+            server.tasks.spawn(webhooks.run());
+        }
         server.dial(None);
         Ok(server)
     }
@@ -104,7 +113,7 @@ impl Server {
         let mut tasks = JoinSet::new();
         tasks.spawn(serve(listener, routes));
         tasks.spawn(upkeep::run(desk.clone()));
-        Ok(Self { address, public_url, operator, carriers, dialler: Dialler::new(desk), tasks })
+        Ok(Self { address, public_url, operator, carriers, dialler: Dialler::new(desk), webhooks: None, tasks })
     }
 
     /// Starts placing every call that falls due, or `only` that one.
@@ -149,6 +158,9 @@ impl Server {
         self.dialler.idle().await;
         self.operator.board.all_ended().await;
         join_all(self.carriers.iter().map(|carrier| carrier.settle())).await;
+        if let Some(webhooks) = &self.webhooks {
+            webhooks.flush().await;
+        }
     }
 
     /// Ends the calls in progress, each with the reason `cancelled`.

@@ -15,6 +15,7 @@ mod show;
 mod tokens;
 mod transcribe;
 mod verify;
+mod webhooks;
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -49,6 +50,8 @@ enum Command {
     /// Make, list or revoke API tokens
     #[command(subcommand)]
     Tokens(tokens::Command),
+    /// Count the webhooks that have not arrived, or send again those that were given up
+    Webhooks(webhooks::Args),
     /// Judge a transcript or a two-channel recording: exit 0 if the job was done, 2 if not, 1 for bad input
     Verify(verify::Args),
     /// Write out audio files, and accept a number in one only where two recognisers agree
@@ -95,6 +98,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Call(args) => block_on(call::run(args, config)),
         Command::Calls(args) => block_on(calls::run(args, &config)),
         Command::Tokens(command) => block_on(tokens::run(command, &config)),
+        Command::Webhooks(args) => block_on(webhooks::run(args, &config)),
         Command::Verify(args) => verify::run(&args, &config),
         Command::Transcribe(args) => block_on(transcribe::run(&args, &config)),
         Command::Play(args) => play::run(&args, &config),

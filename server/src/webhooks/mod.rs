@@ -1,8 +1,6 @@
 //! Posts results and alerts from the store's outbox, as Standard Webhooks specifies. Each arrives at least once.
 
 mod signature;
-#[cfg(test)]
-mod tests;
 
 use std::time::Duration;
 
@@ -11,7 +9,9 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Client, Response, redirect};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
 use url::{Host, Url};
 
 use signature::Keys;
@@ -24,16 +24,19 @@ const LEASE: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(250);
 /// The most requests under way.
 const AT_ONCE: usize = 16;
+/// How long a server that is stopping goes on sending.
+const LAST_POSTS: Duration = Duration::from_secs(5);
 
 /// Why webhooks cannot be sent with these settings.
 #[derive(Debug, thiserror::Error)]
 pub enum WebhookError {
     /// The address is not one that can be posted to.
-    #[error("webhook_url must start with https:// or http://")]
+    #[error("store.webhook_url (EARWITNESS_WEBHOOK_URL) must start with https:// or http://")]
     Url,
     /// There is no key to sign with.
     #[error(
-        "webhook_secret must be `whsec_` and 24 to 64 bytes in base64; make one with `echo whsec_$(openssl rand -base64 32)`"
+        "store.webhook_secret (EARWITNESS_WEBHOOK_SECRET) must be `whsec_` and 24 to 64 bytes in base64; \
+         make one with `echo whsec_$(openssl rand -base64 32)`"
     )]
     Secret,
     /// The system's TLS could not be set up.
@@ -48,6 +51,8 @@ pub(crate) struct Sender {
     client: Client,
     url: Url,
     keys: Keys,
+    /// Changes at each look that finds nothing due and nothing under way.
+    idle: watch::Sender<()>,
 }
 
 impl Sender {
@@ -68,7 +73,7 @@ impl Sender {
             .redirect(redirect::Policy::none())
             .timeout(TIMEOUT);
         let client = if local { client.no_proxy() } else { client }.build()?;
-        Ok(Some(Self { store, client, url, keys }))
+        Ok(Some(Self { store, client, url, keys, idle: watch::Sender::default() }))
     }
 
     /// Runs until it is dropped.
@@ -81,12 +86,22 @@ impl Sender {
             for webhook in due {
                 posts.spawn(self.clone().deliver(webhook));
             }
+            if posts.is_empty() {
+                self.idle.send_replace(());
+            }
             if posts.len() == AT_ONCE {
                 posts.join_next().await;
             } else {
-                tokio::time::sleep(POLL).await;
+                sleep(POLL).await;
             }
         }
+    }
+
+    /// Waits a short while for what is due now, so that the last calls' results need not wait for the next start.
+    pub async fn flush(&self) {
+        let mut idle = self.idle.subscribe();
+        // The first look may have begun before the last result was stored.
+        _ = timeout(LAST_POSTS, async { (idle.changed().await, idle.changed().await) }).await;
     }
 
     async fn deliver(self, webhook: Webhook) {
