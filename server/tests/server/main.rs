@@ -4,6 +4,7 @@ mod api;
 mod calls;
 mod client;
 mod command;
+mod crashes;
 mod demo;
 mod outages;
 mod placing;
