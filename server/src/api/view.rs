@@ -7,6 +7,7 @@ use earwitness_evidence::{Contract, Verdict};
 use earwitness_store::{self as store, StoredCall};
 use jiff::Timestamp;
 use serde::Serialize;
+use serde_json::Value as Json;
 use utoipa::ToSchema;
 
 use crate::desk::Options;
@@ -27,7 +28,9 @@ pub(crate) struct Call {
     /// The job, with card numbers and PINs masked.
     #[schema(value_type = Object)]
     contract: Arc<Contract>,
-    options: Options,
+    /// Empty for a call that came in.
+    #[schema(value_type = Options)]
+    options: Json,
     /// The earliest time of its next or last attempt.
     #[schema(value_type = Option<String>, format = DateTime)]
     not_before: Option<Timestamp>,
@@ -59,7 +62,7 @@ pub(crate) struct Call {
 impl From<StoredCall> for Call {
     fn from(call: StoredCall) -> Self {
         Self {
-            options: Options::of(&call),
+            options: call.options,
             id: call.id,
             status: call.status,
             direction: call.direction,

@@ -54,7 +54,7 @@ impl NewCall {
             draft: false,
             not_before: None,
             token_id: None,
-            options: Json::Null,
+            options: json!({}),
             route: None,
             carrier_id: None,
             idempotency: None,

@@ -78,7 +78,9 @@ impl Store {
         }
         // One upper bound, the tighter, so that the search starts there.
         let until = filter.until.map(|until| (until.as_millisecond(), ""));
-        if let Some((time, id)) = cursor.map(parse_cursor).transpose()?.into_iter().chain(until).min() {
+        if let Some((time, id)) =
+            cursor.filter(|cursor| !cursor.is_empty()).map(parse_cursor).transpose()?.into_iter().chain(until).min()
+        {
             query.push(" AND (created_at, id) < (").push_value(time).push(", ").push_value(id).push(")");
         }
         query.push(" ORDER BY created_at DESC, id DESC LIMIT ").push_value(Page::<()>::rows_for(limit)).push(

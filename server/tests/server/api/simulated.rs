@@ -71,9 +71,9 @@ async fn pages_hold_each_call_once_while_more_arrive() {
     }
     let (mut listed, mut query) = (Vec::new(), Some(String::new()));
     while let Some(cursor) = query {
-        let page = api.get(&format!("/v1/calls?status=draft&limit=3{cursor}")).await.json;
+        let page = api.get(&format!("/v1/calls?status=draft&limit=3&cursor={cursor}")).await.json;
         listed.extend(page["items"].as_array().unwrap().iter().map(|call| call["id"].clone()));
-        query = page["next"].as_str().map(|next| format!("&cursor={next}"));
+        query = page["next"].as_str().map(str::to_owned);
         api.place(&draft()).await;
     }
     assert_eq!(listed, placed);
