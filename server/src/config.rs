@@ -80,6 +80,9 @@ pub struct Config {
     pub wavix: wavix::Settings,
     /// The Sinch account.
     pub sinch: sinch::Settings,
+    /// The LiveKit server.
+    #[cfg(feature = "livekit")]
+    pub livekit: earwitness_sip_bridge::livekit::Settings,
 }
 
 /// The embedded engines.
@@ -112,6 +115,8 @@ impl Default for Config {
             plivo: plivo::Settings::default(),
             wavix: wavix::Settings::default(),
             sinch: sinch::Settings::default(),
+            #[cfg(feature = "livekit")]
+            livekit: Default::default(),
         }
     }
 }
@@ -144,7 +149,15 @@ impl Config {
 
     /// Every carrier's settings, in the default order of routes.
     pub(crate) fn carriers(&mut self) -> Vec<&mut dyn CarrierSettings> {
-        vec![&mut self.twilio, &mut self.telnyx, &mut self.plivo, &mut self.wavix, &mut self.sinch]
+        vec![
+            &mut self.twilio,
+            &mut self.telnyx,
+            &mut self.plivo,
+            &mut self.wavix,
+            &mut self.sinch,
+            #[cfg(feature = "livekit")]
+            &mut self.livekit,
+        ]
     }
 
     /// Nodes that share a database must share a secret too, and they already share the API token.

@@ -81,3 +81,39 @@ pub(crate) fn encoded(
     tokio::spawn(rendering.clone());
     rendering
 }
+
+#[cfg(all(test, feature = "livekit"))]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+    use std::time::Duration;
+
+    use earwitness_engines::Job;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Counted(AtomicUsize);
+
+    impl Voice for Counted {
+        fn name(&self) -> &str {
+            "counted"
+        }
+
+        fn speak(&self, _: &str, _: Priority) -> Job<Audio> {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            Job::ready(Ok(Audio::silence(G711::RATE, Duration::from_millis(100))))
+        }
+    }
+
+    #[tokio::test]
+    async fn a_sentence_is_spoken_once_and_encoded_once_for_each_codec() {
+        let voice = Arc::new(Counted::default());
+        let cache = SpeechCache::new(voice.clone());
+        for codec in [Codec::Opus, SOURCE, G711::ALaw.into()] {
+            let render = async || cache.render("Hello.".into(), codec, Priority::Live).await.unwrap();
+            let (first, second) = (render().await, render().await);
+            assert_eq!((first.codec(), first.bytes().as_ptr()), (codec, second.bytes().as_ptr()));
+        }
+        assert_eq!(voice.0.load(Ordering::Relaxed), 1);
+    }
+}

@@ -94,6 +94,9 @@ pub enum Fault {
     /// A LiveKit server could not be reached, or a call through it could not be joined or kept up.
     #[error("{0}")]
     LiveKit(String),
+    /// A LiveKit webhook's token is not ours, has expired, or is for another body.
+    #[error("wrong signature: LiveKit must sign its webhooks with the key in LIVEKIT_API_KEY")]
+    WrongLiveKitKey,
 }
 
 impl Fault {
@@ -101,7 +104,7 @@ impl Fault {
     pub fn label(&self) -> &'static str {
         match self {
             Self::MissingSignature => "missing_signature",
-            Self::WrongSignature => "wrong_signature",
+            Self::WrongSignature | Self::WrongLiveKitKey => "wrong_signature",
             Self::UnknownSigningKey => "unknown_signing_key",
             Self::WrongSecret => "wrong_secret",
             Self::StaleSignature => "stale_signature",
@@ -131,6 +134,7 @@ impl Fault {
         match self {
             Self::MissingSignature
             | Self::WrongSignature
+            | Self::WrongLiveKitKey
             | Self::UnknownSigningKey
             | Self::WrongAccount
             | Self::WrongSecret

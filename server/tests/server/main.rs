@@ -6,6 +6,8 @@ mod client;
 mod command;
 mod crashes;
 mod demo;
+#[cfg(feature = "livekit")]
+mod livekit;
 mod outages;
 mod placing;
 mod receiver;

@@ -19,6 +19,8 @@ use crate::{CallInfo, CarrierError, Direction, Fault, Limits, Reception};
 
 /// A call whose webhook was dropped rings this much longer, at most.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
+/// Longer than joining can take.
+const NO_SHOW: Duration = Duration::from_secs(15);
 
 pub(super) struct Incoming {
     pub client: Arc<Client>,
@@ -70,6 +72,10 @@ impl Incoming {
             return api.delete_room(&room.name).await.map_err(describe);
         };
         let mut line = Line::open(Seat::new(&self.client, room.name, phone.identity.clone()), claim);
+        // A caller who gave up a moment ago leaves a room in which nothing will ever happen.
+        if timeout(NO_SHOW, line.until(|status| status.phone.is_some())).await.is_err() {
+            return Ok(());
+        }
         let answered = line.until(|status| status.is_ready() && status.phone == Some(Progress::Answered));
         match timeout(Limits::default().connect_timeout, answered).await {
             Ok(Ok(())) => admission(line.into_leg(call, Some(self.reception.clone()))),
@@ -88,7 +94,7 @@ impl Incoming {
         let body = str::from_utf8(&body).map_err(|_| Fault::BadRequest("the body is not text"))?;
         let event = self.client.api.webhooks().receive(body, token).map_err(|error| match error {
             WebhookError::InvalidData(error) => Fault::MalformedJson { column: error.column() },
-            _ => Fault::WrongSignature,
+            _ => Fault::WrongLiveKitKey,
         })?;
         if let ("participant_joined", Some(room), Some(Some(_))) =
             (event.event.as_str(), event.room, event.participant.as_ref().map(Progress::of))

@@ -96,12 +96,17 @@ impl Peer {
             .with_include_loopback_candidate(network.addresses.iter().any(IpAddr::is_loopback))
             .with_ice_timeouts(Some(DISCONNECTED_AFTER), Some(FAILED_AFTER), Some(KEEP_ALIVE))
             .with_ice_connection_attempts(Some(RETRY), Some(RETRIES))
-            .with_dtls_flight_interval(RETRY);
+            .with_dtls_flight_interval(RETRY)
+            // A path through a NAT is as good as any, so there is no better one to wait a second for.
+            .with_srflx_acceptance_min_wait(Some(Duration::ZERO))
+            .with_prflx_acceptance_min_wait(Some(Duration::ZERO));
         if let Some(address) = network.public_address {
             settings = settings.with_nat_1to1_ips(vec![address.to_string()], RTCIceCandidateType::Srflx);
         }
         let relays: Vec<_> = servers.iter().filter_map(relay).collect();
-        if let Some(tls) = TURN_TLS.as_ref() {
+        if relays.iter().flat_map(|relay| &relay.urls).any(|url| url.starts_with("turns:"))
+            && let Some(tls) = TURN_TLS.as_ref()
+        {
             settings = settings.with_turn_tls(tls.clone());
         }
         let policy = if network.relay_only { RTCIceTransportPolicy::Relay } else { RTCIceTransportPolicy::All };

@@ -232,7 +232,7 @@ impl Phone {
         while let Some((_, samples)) = self.jitter.pop(now - self.started) {
             self.unplayed.extend(samples);
         }
-        let enough = G711::RATE.samples_in(2 * (FRAME + self.weather.jitter));
+        let enough = G711::RATE.samples_in(FRAME + 2 * self.weather.jitter);
         while self.unplayed.len() > enough && self.unplayed.range(..FRAME_SAMPLES).all(|sample| sample.abs() < 0.002) {
             self.unplayed.drain(..FRAME_SAMPLES);
         }
