@@ -61,7 +61,7 @@ pub(super) async fn run(args: Args, config: &Config) -> anyhow::Result<ExitCode>
     Ok(ExitCode::SUCCESS)
 }
 
-fn scenario(today: Date, full: bool) -> anyhow::Result<Scenario> {
+pub(super) fn scenario(today: Date, full: bool) -> anyhow::Result<Scenario> {
     // For a month after it, "September 12th" still means the one that has passed, so the call is dated before it.
     let today = if ((9, 12)..=(10, 12)).contains(&(today.month(), today.day())) {
         Date::new(today.year(), 9, 1)?

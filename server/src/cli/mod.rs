@@ -1,16 +1,19 @@
 //! The command line. Each command has a file of its own.
 
+mod accounts;
 mod battle;
 mod call;
 mod calls;
 mod client;
 mod demo;
+mod doctor;
 mod eval;
 mod input;
 mod play;
 mod replay;
 mod scenario;
 mod serve;
+mod setup;
 mod show;
 mod tokens;
 mod transcribe;
@@ -52,6 +55,11 @@ enum Command {
     Tokens(tokens::Command),
     /// Count the webhooks that have not arrived, or send again those that were given up
     Webhooks(webhooks::Args),
+    /// Connect a carrier's number or SIP trunk to this server
+    #[command(subcommand)]
+    Setup(setup::Command),
+    /// Check the settings, carriers, public URL and models, with a test call: exit 1 if anything fails
+    Doctor(doctor::Args),
     /// Judge a transcript or a two-channel recording: exit 0 if the job was done, 2 if not, 1 for bad input
     Verify(verify::Args),
     /// Write out audio files, and accept a number in one only where two recognisers agree
@@ -97,6 +105,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => block_on(serve::run(args, config)),
         Command::Call(args) => block_on(call::run(args, config)),
         Command::Calls(args) => block_on(calls::run(args, &config)),
+        Command::Setup(command) => block_on(setup::run(command, &config)),
+        Command::Doctor(args) => block_on(doctor::run(args, config)),
         Command::Tokens(command) => block_on(tokens::run(command, &config)),
         Command::Webhooks(args) => block_on(webhooks::run(args, &config)),
         Command::Verify(args) => verify::run(&args, &config),

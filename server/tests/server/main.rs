@@ -8,6 +8,7 @@ mod crashes;
 mod demo;
 #[cfg(feature = "livekit")]
 mod livekit;
+mod doctor;
 mod outages;
 mod placing;
 mod receiver;
@@ -15,6 +16,7 @@ mod recordings;
 mod routes;
 mod serve;
 mod serving;
+mod setup;
 mod simulator;
 mod support;
 mod tls_proxy;

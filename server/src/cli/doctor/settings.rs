@@ -1,0 +1,104 @@
+//! The checks of settings and credentials. None changes anything at a carrier.
+
+use earwitness_sip_bridge::{Carrier, CarrierError};
+use futures_util::future::join_all;
+
+use super::report::{Report, causes};
+use crate::carriers::{self, Carriers};
+use crate::cli::{accounts, serve};
+use crate::{Config, Store};
+
+const GUIDE: &str = "docs/carriers.md lists each carrier's settings";
+
+pub(super) fn check_contracts(config: &Config, report: &mut Report) {
+    match serve::answering(None, config) {
+        Ok(_) if config.contract.is_none() && config.numbers.is_empty() => {
+            report.pass("Contracts", "none is set, so callers can leave a message");
+        }
+        Ok(_) => report.pass("Contracts", "the agent can run each one"),
+        Err(error) => {
+            report.fail("Contracts", causes(error), "mend the file, or `contract` and [numbers] in the config")
+        }
+    }
+}
+
+pub(super) async fn check_store(config: &Config, report: &mut Report) {
+    let opened = async {
+        let folder = config.data_dir()?;
+        Store::open(&folder, &config.store_settings()).await?;
+        anyhow::Ok(folder)
+    };
+    match opened.await {
+        Ok(folder) => report.pass("Store", format_args!("it opens, with its data in {}", folder.display())),
+        Err(error) => {
+            let fix = "make EARWITNESS_DATA_DIR a folder that you can write to, and check any EARWITNESS_DATABASE_URL";
+            report.fail("Store", causes(error), fix);
+        }
+    }
+}
+
+/// Returns the carriers whose settings are whole.
+pub(super) async fn check_carriers(config: &Config, report: &mut Report) -> Carriers {
+    // A public URL that is not one is reported by its own check.
+    let Ok(public_url) = accounts::public_url(config) else { return Vec::new() };
+    let opened = accounts::open(config, &public_url);
+    if opened.is_empty() {
+        report.warn("Carriers", "none is set up, so only simulated calls work", GUIDE);
+    }
+    let whole = opened.into_iter().filter_map(|it| it.map_err(|error| report.fail("Carriers", error, GUIDE)).ok());
+    let carriers: Carriers = whole.collect();
+    for (carrier, checked) in carriers.iter().zip(join_all(carriers.iter().map(|carrier| carrier.check())).await) {
+        let name = carrier.name();
+        if !carrier.can_reach_us() {
+            report.fail(name, format_args!("it cannot send calls to {public_url}"), accounts::PUBLIC_URL_FIX);
+        }
+        match checked {
+            Ok(()) => check_number(&**carrier, config, report).await,
+            Err(_) if name == "twilio" && config.twilio.api().is_err() => {
+                report.warn(
+                    name,
+                    "calls can come in, but nothing else works or can be checked",
+                    "set TWILIO_ACCOUNT_SID",
+                );
+            }
+            Err(error @ (CarrierError::Unreachable(_) | CarrierError::Uncertain(_))) => {
+                report.fail(name, error, "check the network, and the API's address if you have set one");
+            }
+            Err(error) => report.fail(name, error, format_args!("copy the credentials again from {name}; {GUIDE}")),
+        }
+    }
+    match carriers::routes(config, &carriers) {
+        Ok(routes) if routes.is_empty() => {}
+        Ok(routes) => {
+            let names: Vec<_> = routes.iter().map(|route| route.name()).collect();
+            report.pass("Routes", format_args!("calls go out through {}", names.join(", then ")));
+        }
+        Err(error) => report.fail("Routes", error, "set that carrier up, or take it out of dialling.routes"),
+    }
+    carriers
+}
+
+async fn check_number(carrier: &dyn Carrier, config: &Config, report: &mut Report) {
+    let name = carrier.name();
+    report.pass(name, "the credentials work");
+    let Some(number) = carrier.caller_id() else {
+        return report.warn(
+            name,
+            "it has no caller id, so it places no calls",
+            format_args!("set its phone number; {GUIDE}"),
+        );
+    };
+    let (Ok(api), "twilio") = (config.twilio.api(), name) else { return };
+    let webhook = carrier.webhook().map(String::from);
+    match api.numbers(Some(number)).await.as_deref() {
+        Ok([found, ..]) if found.webhook == webhook && found.taken_by.is_none() => {
+            report.pass(name, "the number's calls come to this server");
+        }
+        Ok([_, ..]) => {
+            report.warn(name, "the number's calls do not come to this server", "run `earwitness setup twilio`")
+        }
+        // A verified caller id can still place calls.
+        Ok([]) => report.warn(name, "the number is not one of the account's", "check TWILIO_PHONE_NUMBER"),
+        Err(error) => report.fail(name, error, "run this again; if it lasts, check the account in Twilio's console"),
+    }
+}
