@@ -123,3 +123,16 @@ async fn the_gateway_call_passes_a_tone_through_livekit() {
     assert_says(&block_in_place(|| shell.run(&at_level(&["gateway"]))), 0, &["✓ livekit", "a tone came back"]);
     assert_eq!(livekit.rooms(), [""; 0]);
 }
+
+#[cfg(feature = "livekit")]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_missing_or_open_trunk_is_found() {
+    let (shell, livekit) = crate::setup::livekit_shell().await;
+    let run = |args: &[&str]| block_in_place(|| shell.run(args));
+    assert_says(&run(&QUICK), 0, &["no dispatch rule", "no trunk to place calls", "Warnings: 2"]);
+    let setup = [&QUICK[..2], &["setup", "plivo", "--outbound-address", "trunk.example.com"]].concat();
+    assert_says(&run(&setup), 0, &["outbound trunk"]);
+    assert_says(&run(&QUICK), 0, &["a closed trunk", "Warnings: 0"]);
+    livekit.open_trunks_to_all();
+    assert_fails(&run(&QUICK), &["anyone who finds the SIP host"]);
+}

@@ -6,9 +6,9 @@ mod client;
 mod command;
 mod crashes;
 mod demo;
+mod doctor;
 #[cfg(feature = "livekit")]
 mod livekit;
-mod doctor;
 mod outages;
 mod placing;
 mod receiver;

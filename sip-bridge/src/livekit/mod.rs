@@ -25,7 +25,7 @@ mod transport;
 
 pub use probe::TestCall;
 pub use settings::Settings;
-pub use setup::{Login, PLIVO_ADDRESSES, SipTransport, Trunk, TrunkIds};
+pub use setup::{Login, PLIVO_ADDRESSES, SipTransport, Trunk, TrunkIds, TrunkSurvey};
 
 const NAME: &str = "livekit";
 

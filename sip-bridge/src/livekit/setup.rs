@@ -79,13 +79,8 @@ impl Trunk {
     }
 
     fn check(&self) -> Result<(), &'static str> {
-        let is_closed = |network: &String| {
-            let (address, bits) = network.split_once('/').unwrap_or((network, "32"));
-            let (Ok(address), Ok(bits)) = (address.parse::<IpAddr>(), bits.parse::<u8>()) else { return false };
-            (8..=if address.is_ipv4() { 32 } else { 128 }).contains(&bits)
-        };
         let is_blank = |login: &Login| login.username.is_empty() || login.password.is_empty();
-        if !self.allowed_addresses.iter().all(is_closed) {
+        if !self.allowed_addresses.is_empty() && !is_narrow(&self.allowed_addresses) {
             Err("each allowed address must be an IP address, or a network no wider than /8")
         } else if self.inbound_login.iter().chain(&self.outbound_login).any(is_blank) {
             Err("a SIP login needs both a user name and a password")
@@ -107,6 +102,16 @@ impl Trunk {
     }
 }
 
+/// Whether each is an IP address or a network no wider than /8. To LiveKit, an empty list allows everyone.
+fn is_narrow(networks: &[String]) -> bool {
+    let is_narrow = |network: &String| {
+        let (address, bits) = network.split_once('/').unwrap_or((network, "32"));
+        let (Ok(address), Ok(bits)) = (address.parse::<IpAddr>(), bits.parse::<u8>()) else { return false };
+        (8..=if address.is_ipv4() { 32 } else { 128 }).contains(&bits)
+    };
+    !networks.is_empty() && networks.iter().all(is_narrow)
+}
+
 /// LiveKit's ids for what was made or brought up to date.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TrunkIds {
@@ -118,7 +123,42 @@ pub struct TrunkIds {
     pub outbound_trunk: Option<String>,
 }
 
+/// What LiveKit would do with our calls, whoever made its trunks and rules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TrunkSurvey {
+    /// A dispatch rule puts calls in our rooms.
+    pub takes_calls: bool,
+    /// Such a rule takes them from any address, with no login.
+    pub is_open_to_all: bool,
+    /// There is a trunk to dial through.
+    pub places_calls: bool,
+}
+
 impl Settings {
+    /// Reads the trunks and the dispatch rules, and changes nothing.
+    pub async fn survey_trunks(&self) -> Result<TrunkSurvey, CarrierError> {
+        let client = self.client()?;
+        let (inbound, rules, outbound) =
+            tokio::try_join!(client.inbound_trunks(), client.dispatch_rules(), client.outbound_trunks())?;
+        let leads_here = |rule: &&proto::SipDispatchRuleInfo| {
+            matches!(rule.rule.as_ref().and_then(|rule| rule.rule.as_ref()),
+                Some(sip_dispatch_rule::Rule::DispatchRuleIndividual(rooms)) if rooms.room_prefix == client.incoming_prefix())
+        };
+        let is_open = |id: &String| {
+            let trunk = inbound.iter().find(|trunk| trunk.sip_trunk_id == *id);
+            trunk.is_some_and(|trunk| trunk.auth_username.is_empty() && !is_narrow(&trunk.allowed_addresses))
+        };
+        let is_ours = |trunk: &proto::SipOutboundTrunkInfo| {
+            client.outbound_trunk.as_ref().map_or(trunk.name == client.prefix, |id| trunk.sip_trunk_id == *id)
+        };
+        let ours: Vec<_> = rules.iter().filter(leads_here).collect();
+        Ok(TrunkSurvey {
+            takes_calls: !ours.is_empty(),
+            is_open_to_all: ours.iter().any(|rule| rule.trunk_ids.is_empty() || rule.trunk_ids.iter().any(is_open)),
+            places_calls: outbound.iter().any(is_ours),
+        })
+    }
+
     /// Makes the trunks and the dispatch rule for `trunk`, or replaces those of an earlier run. A direction that
     /// `trunk` leaves out is left as it is, and so is anything with another name.
     pub async fn set_up(&self, trunk: &Trunk) -> Result<TrunkIds, CarrierError> {
@@ -140,9 +180,21 @@ impl Settings {
 }
 
 impl Client {
+    async fn inbound_trunks(&self) -> Result<Vec<proto::SipInboundTrunkInfo>, CarrierError> {
+        Ok(self.api.ask::<proto::ListSipInboundTrunkResponse>("SIP/ListSIPInboundTrunk", ()).await?.items)
+    }
+
+    async fn dispatch_rules(&self) -> Result<Vec<proto::SipDispatchRuleInfo>, CarrierError> {
+        Ok(self.api.ask::<proto::ListSipDispatchRuleResponse>("SIP/ListSIPDispatchRule", ()).await?.items)
+    }
+
+    async fn outbound_trunks(&self) -> Result<Vec<proto::SipOutboundTrunkInfo>, CarrierError> {
+        Ok(self.api.ask::<proto::ListSipOutboundTrunkResponse>("SIP/ListSIPOutboundTrunk", ()).await?.items)
+    }
+
     pub(super) async fn our_outbound_trunk(&self) -> Result<Option<String>, CarrierError> {
-        let list: proto::ListSipOutboundTrunkResponse = self.api.ask("SIP/ListSIPOutboundTrunk", ()).await?;
-        Ok(list.items.into_iter().find(|trunk| trunk.name == self.prefix).map(|trunk| trunk.sip_trunk_id))
+        let ours = self.outbound_trunks().await?.into_iter().find(|trunk| trunk.name == self.prefix);
+        Ok(ours.map(|trunk| trunk.sip_trunk_id))
     }
 
     async fn put_inbound_trunk(&self, trunk: &Trunk, number: &str) -> Result<String, CarrierError> {
@@ -155,8 +207,8 @@ impl Client {
             auth_password,
             ..Default::default()
         };
-        let list: proto::ListSipInboundTrunkResponse = self.api.ask("SIP/ListSIPInboundTrunk", ()).await?;
-        let made: proto::SipInboundTrunkInfo = match list.items.into_iter().find(|old| old.name == self.prefix) {
+        let old = self.inbound_trunks().await?.into_iter().find(|old| old.name == self.prefix);
+        let made: proto::SipInboundTrunkInfo = match old {
             Some(old) => {
                 let action = Some(update_sip_inbound_trunk_request::Action::Replace(wanted));
                 let request = proto::UpdateSipInboundTrunkRequest { sip_trunk_id: old.sip_trunk_id, action };
@@ -179,8 +231,8 @@ impl Client {
             rule: Some(proto::SipDispatchRule { rule: Some(sip_dispatch_rule::Rule::DispatchRuleIndividual(rooms)) }),
             ..Default::default()
         };
-        let list: proto::ListSipDispatchRuleResponse = self.api.ask("SIP/ListSIPDispatchRule", ()).await?;
-        let made: proto::SipDispatchRuleInfo = match list.items.into_iter().find(|old| old.name == self.prefix) {
+        let old = self.dispatch_rules().await?.into_iter().find(|old| old.name == self.prefix);
+        let made: proto::SipDispatchRuleInfo = match old {
             Some(proto::SipDispatchRuleInfo { sip_dispatch_rule_id, .. }) => {
                 let action = Some(update_sip_dispatch_rule_request::Action::Replace(wanted));
                 let request = proto::UpdateSipDispatchRuleRequest { sip_dispatch_rule_id, action };

@@ -81,6 +81,10 @@ pub(super) async fn check_carriers(config: &Config, report: &mut Report) -> Carr
 async fn check_number(carrier: &dyn Carrier, config: &Config, report: &mut Report) {
     let name = carrier.name();
     report.pass(name, "the credentials work");
+    #[cfg(feature = "livekit")]
+    if name == "livekit" {
+        check_trunks(carrier, config, report).await;
+    }
     let Some(number) = carrier.caller_id() else {
         return report.warn(
             name,
@@ -100,5 +104,27 @@ async fn check_number(carrier: &dyn Carrier, config: &Config, report: &mut Repor
         // A verified caller id can still place calls.
         Ok([]) => report.warn(name, "the number is not one of the account's", "check TWILIO_PHONE_NUMBER"),
         Err(error) => report.fail(name, error, "run this again; if it lasts, check the account in Twilio's console"),
+    }
+}
+
+#[cfg(feature = "livekit")]
+async fn check_trunks(livekit: &dyn Carrier, config: &Config, report: &mut Report) {
+    const SETUP: &str = "run `earwitness setup plivo` or `earwitness setup sip`";
+    let name = livekit.name();
+    let survey = match config.livekit.survey_trunks().await {
+        Ok(survey) => survey,
+        Err(error) => return report.fail(name, error, "run this again; if it lasts, see LiveKit's log"),
+    };
+    if survey.is_open_to_all {
+        let fix = format!("{SETUP}, and tie any dispatch rule of your own to a trunk with addresses or a login");
+        report.fail(name, "anyone who finds the SIP host can call in, under any number", fix);
+    } else if survey.takes_calls {
+        report.pass(name, "a closed trunk sends its calls to this server's rooms");
+    } else {
+        report.warn(name, "no dispatch rule sends calls to this server's rooms", SETUP);
+    }
+    if livekit.caller_id().is_some() && !survey.places_calls {
+        let fix = format!("{SETUP} with --outbound-address, or check EARWITNESS_LIVEKIT_OUTBOUND_TRUNK");
+        report.warn(name, "it has no trunk to place calls through", fix);
     }
 }

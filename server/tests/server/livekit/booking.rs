@@ -6,12 +6,14 @@ use earwitness::{Config, Engines, FarEnd, Job, Notice, RehearsalError, Server, S
 use earwitness_call::{EventKind, Record};
 use earwitness_media_core::G711;
 use earwitness_simulator::{BadLine, Callee, Impairments, Scenario};
+use earwitness_sip_bridge::Direction;
 use earwitness_sip_bridge::livekit::stand_in::{FRAME_SAMPLES, THEIR_NUMBER, Weather};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::sync::watch;
 
 use super::gateway::{Gateway, Telephone};
+use super::router::Router;
 use crate::client::Api;
 use crate::support::API_TOKEN;
 
@@ -51,10 +53,22 @@ impl earwitness::Telephone for Restaurant {
     }
 }
 
-async fn book(mut gateway: Gateway, is_incoming: bool) {
+/// A booking with 5% of the packets lost each way, and the rest delayed by up to 60 ms.
+async fn book_in_bad_weather(mut gateway: Gateway, direction: Direction) {
+    let seed = (direction == Direction::Inbound).into();
+    let weather = Weather { loss: 0.05, jitter: Duration::from_millis(60), seed };
     if let Some(stand_in) = &gateway.stand_in {
-        stand_in.set_weather(Weather { loss: 0.05, jitter: Duration::from_millis(60), seed: is_incoming.into() });
+        stand_in.set_weather(weather);
+        return book(gateway, direction).await;
     }
+    let router = Router::with_nat(&mut gateway.settings, weather).await;
+    book(gateway, direction).await;
+    let [out, back] = router.packets();
+    println!("the NAT carried {out:?} out and {back:?} back");
+    assert!(out.lost > 25 && back.lost > 25, "the audio went round the NAT");
+}
+
+pub async fn book(mut gateway: Gateway, direction: Direction) {
     let data = TempDir::new().unwrap();
     let mut config = Config {
         data_dir: Some(data.path().into()),
@@ -71,7 +85,7 @@ async fn book(mut gateway: Gateway, is_incoming: bool) {
     server.open(stage.engines.clone()).await;
     let mut notices = server.notices();
 
-    let phone = if is_incoming {
+    let phone = if direction == Direction::Inbound {
         let mut phone = gateway.ring(server.address()).await;
         assert!(phone.is_answered().await);
         phone
@@ -108,12 +122,10 @@ async fn book(mut gateway: Gateway, is_incoming: bool) {
     server.drain().await;
 }
 
-/// The stand-in loses 5% of the packets each way, and delays the rest by up to 60 ms.
-pub async fn a_booking_is_made_on_a_call_that_comes_in(gateway: Gateway) {
-    book(gateway, true).await;
+pub async fn a_booking_survives_loss_and_jitter_on_a_call_that_comes_in(gateway: Gateway) {
+    book_in_bad_weather(gateway, Direction::Inbound).await;
 }
 
-/// Likewise.
-pub async fn a_booking_is_made_on_a_call_that_goes_out(gateway: Gateway) {
-    book(gateway, false).await;
+pub async fn a_booking_survives_loss_and_jitter_on_a_call_that_goes_out(gateway: Gateway) {
+    book_in_bad_weather(gateway, Direction::Outbound).await;
 }

@@ -5,19 +5,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use earwitness_media_core::{Audio, G711, MarkId};
-use earwitness_sip_bridge::livekit::Settings;
 use earwitness_sip_bridge::livekit::stand_in::{OUR_NUMBER, THEIR_NUMBER};
+use earwitness_sip_bridge::livekit::{Settings, TrunkSurvey};
 use earwitness_sip_bridge::{
     CallInfo, CallState, Carrier, CarrierError, CarrierSettings, Dial, DialEvent, DialFailure, Dialling, Direction,
     Fault, Host, Leg, LegCommand, LegEnd, LegEvent, Rang, Reception,
 };
-use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{broadcast, mpsc};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::baresip::Baresip;
 use super::gateway::{Frame, Gateway, QUIET, Telephone, trunk};
+use super::router::Router;
 
 const PATIENCE: Duration = Duration::from_secs(40);
 
@@ -298,29 +298,13 @@ pub async fn a_transfer_hands_the_call_over_or_leaves_it_up(gateway: Gateway) {
     }
 }
 
-/// Puts a relay between us and LiveKit's socket. Sending cuts every connection through it.
-async fn cuttable(settings: &mut Settings) -> broadcast::Sender<()> {
-    let (listener, cut) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), broadcast::Sender::new(1));
-    let server = settings.url.replace(format!("ws://{}", listener.local_addr().unwrap())).unwrap();
-    let (server, cuts) = (server.trim_start_matches("ws://").to_owned(), cut.clone());
-    tokio::spawn(async move {
-        while let Ok((mut near, _)) = listener.accept().await {
-            let (mut far, mut cut) = (TcpStream::connect(&server).await.unwrap(), cuts.subscribe());
-            tokio::spawn(async move {
-                tokio::select! { _ = tokio::io::copy_bidirectional(&mut near, &mut far) => {}, _ = cut.recv() => {} }
-            });
-        }
-    });
-    cut
-}
-
 pub async fn a_call_outlives_its_signal_connection(mut gateway: Gateway) {
-    let cut = cuttable(&mut gateway.settings).await;
+    let router = Router::before(&mut gateway.settings).await;
     let mut rig = Rig::start(&gateway).await;
     let mut call = rig.call_in(&gateway).await;
     for _ in 0..2 {
         call.pause(25).await;
-        cut.send(()).unwrap();
+        router.cut();
         call.pause(75).await;
         call.converse().await;
     }
@@ -336,10 +320,13 @@ pub async fn a_second_set_up_changes_no_id_and_the_checks_pass(gateway: Gateway)
     assert_eq!(gateway.settings.set_up(&trunk("192.0.2.7", "127.0.0.1:5080")).await, Ok(first));
     let rig = Rig::start(&gateway).await;
     assert_eq!(rig.carrier.check().await, Ok(()));
+    let survey = TrunkSurvey { takes_calls: true, is_open_to_all: false, places_calls: true };
+    assert_eq!(gateway.settings.survey_trunks().await, Ok(survey));
     if gateway.stand_in.is_none() {
         // LiveKit drops a stranger's call without a word.
         let mut stranger = gateway.ring(&rig.address).await;
         assert_ne!(timeout(Duration::from_secs(5), stranger.is_answered()).await, Ok(true));
+        assert!(rig.legs.is_empty());
     }
 
     let public_address = Some("127.0.0.2".into());

@@ -4,6 +4,7 @@ mod baresip;
 mod booking;
 mod gateway;
 mod legs;
+mod router;
 mod stand_in;
 
 macro_rules! on_both {
@@ -14,6 +15,8 @@ macro_rules! on_both {
         })*
 
         mod livekit_live {
+            use earwitness_sip_bridge::Direction;
+
             use super::gateway::Gateway;
 
             $(#[tokio::test(flavor = "multi_thread")]
@@ -21,6 +24,14 @@ macro_rules! on_both {
                 let Some(gateway) = Gateway::live().await else { return };
                 super::$module::$name(gateway).await;
             })*
+
+            #[tokio::test(flavor = "multi_thread")]
+            async fn a_booking_is_made_each_way_on_a_clean_network() {
+                for direction in [Direction::Inbound, Direction::Outbound] {
+                    let Some(gateway) = Gateway::live().await else { return };
+                    super::booking::book(gateway, direction).await;
+                }
+            }
 
             #[tokio::test(flavor = "multi_thread")]
             async fn audio_can_go_through_the_turn_server() {
@@ -33,8 +44,8 @@ macro_rules! on_both {
 }
 
 on_both! {
-    booking::a_booking_is_made_on_a_call_that_comes_in,
-    booking::a_booking_is_made_on_a_call_that_goes_out,
+    booking::a_booking_survives_loss_and_jitter_on_a_call_that_comes_in,
+    booking::a_booking_survives_loss_and_jitter_on_a_call_that_goes_out,
     legs::a_call_comes_in_and_its_goodbye_is_heard_whole,
     legs::a_call_goes_out_and_has_no_leg_until_it_is_answered,
     legs::a_call_that_is_not_answered_says_why_and_stops_ringing,

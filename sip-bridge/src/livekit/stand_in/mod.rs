@@ -50,6 +50,19 @@ pub struct Weather {
     pub seed: u64,
 }
 
+impl Weather {
+    /// How late the next packet is, or none if it is lost.
+    pub fn next_delay(&mut self) -> Option<Duration> {
+        let mut draw = || {
+            // Knuth's MMIX generator.
+            self.seed = self.seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+            (self.seed >> 11) as f64 / (1_u64 << 53) as f64
+        };
+        let (luck, lateness) = (draw(), draw());
+        (luck >= self.loss).then(|| self.jitter.mul_f64(lateness))
+    }
+}
+
 /// The server. Dropping it stops it.
 pub struct StandIn {
     server: Arc<Server>,
@@ -135,6 +148,13 @@ impl StandIn {
     pub fn trunks(&self) -> [serde_json::Value; 3] {
         let state = self.server.state();
         [serde_json::json!(state.inbound), serde_json::json!(state.rules), serde_json::json!(state.outbound)]
+    }
+
+    /// Clears each inbound trunk's addresses and login, as someone might by hand.
+    pub fn open_trunks_to_all(&self) {
+        for trunk in &mut self.server.state().inbound {
+            (trunk.allowed_addresses, trunk.auth_username) = Default::default();
+        }
     }
 
     /// Whether anything has been sent to the STUN server that it names.

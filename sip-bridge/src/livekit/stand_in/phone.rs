@@ -178,7 +178,7 @@ impl Phone {
         match happening {
             Happening::Audio(_) | Happening::Key(_) if who == self.info.identity => {}
             Happening::Audio(packet) if self.listening_to.is_some() => {
-                let delay = self.delay();
+                let delay = self.weather.next_delay();
                 self.in_flight.extend(delay.map(|delay| (Instant::now() + delay, packet)));
             }
             Happening::Key(key) => self.keys.push(key),
@@ -196,23 +196,11 @@ impl Phone {
         }
     }
 
-    /// How late the next packet is, or none if it is lost.
-    fn delay(&mut self) -> Option<Duration> {
-        let mut draw = || {
-            // Knuth's MMIX generator.
-            let seed = &mut self.weather.seed;
-            *seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            (*seed >> 11) as f64 / (1_u64 << 53) as f64
-        };
-        let (luck, lateness) = (draw(), draw());
-        (luck >= self.weather.loss).then(|| self.weather.jitter.mul_f64(lateness))
-    }
-
     fn say(&mut self, said: &[f32]) {
         let payload = Bytes::copy_from_slice(self.encoder.encode(said).expect("a frame is 20 ms"));
         let packet = RtpPacket { source: 1, sequence: self.frames as u16, timestamp: self.frames * 960, payload };
         let (room, identity) = (self.room.clone(), self.info.identity.clone());
-        match self.delay() {
+        match self.weather.next_delay() {
             Some(Duration::ZERO) => room.tell(&identity, Happening::Audio(packet)),
             Some(delay) => drop(tokio::spawn(async move {
                 sleep(delay).await;
