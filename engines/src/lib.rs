@@ -36,5 +36,5 @@ pub use job::{Job, Priority, Promoter};
 pub use models::{ModelError, ModelFile, ModelStore};
 pub use moonshine::{Moonshine, MoonshineSize};
 pub use piper::Piper;
-pub use pool::{Pool, PoolLoad, Worker};
+pub use pool::{Pool, PoolLoad, PoolWork, Worker};
 pub use whisper::{Whisper, second_recogniser};

@@ -8,8 +8,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use rten::{RunOptions, ThreadPool};
+use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::oneshot;
 
 use crate::{EngineError, Job, Priority};
@@ -33,6 +35,17 @@ pub struct PoolLoad {
     pub queued_live: usize,
     /// Speculative jobs waiting for a thread.
     pub queued_speculative: usize,
+}
+
+/// What a pool has spent, and how far behind it is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct PoolWork {
+    /// Processor time that live jobs have taken since the pool started. Other programs' load does not lengthen it.
+    pub live: Duration,
+    /// The same for speculative jobs.
+    pub speculative: Duration,
+    /// How long the live job that has waited longest has been waiting for a thread. Zero if none is.
+    pub delay: Duration,
 }
 
 /// What a running job knows of the thread it is on.
@@ -85,6 +98,14 @@ impl Pool {
         }
     }
 
+    /// The work done so far, and the present delay.
+    pub fn work(&self) -> PoolWork {
+        let mut state = self.0.0.lock();
+        state.drop_cancelled();
+        let waits = state.queue.iter().filter(|task| task.ticket.is_live()).map(|task| task.since.elapsed());
+        PoolWork { delay: waits.max().unwrap_or_default(), ..state.work }
+    }
+
     /// Queues a job that calls `step` until it breaks with a result or fails.
     ///
     /// A step cannot be interrupted, but between two steps the job gives way to more urgent ones.
@@ -113,7 +134,7 @@ impl Pool {
             if state.waiting(live) >= Self::QUEUE_LIMIT {
                 return Job::ready(Err(EngineError::Overloaded));
             }
-            state.queue.push_back(Task { ticket: ticket.clone(), step });
+            state.queue.push_back(Task { ticket: ticket.clone(), step, since: Instant::now() });
         }
         shared.changed.notify_one();
 
@@ -124,8 +145,13 @@ impl Pool {
         };
         Job::new(result).on_promote(move || {
             // Under the lock, or a worker about to sleep could miss it.
-            let _state = shared.lock();
-            ticket.live.store(true, Relaxed);
+            let mut state = shared.lock();
+            if ticket.live.swap(true, Relaxed) {
+                return;
+            }
+            if let Some(task) = state.queue.iter_mut().find(|task| Arc::ptr_eq(&task.ticket, &ticket)) {
+                task.since = Instant::now();
+            }
             shared.changed.notify_all();
         })
     }
@@ -155,12 +181,15 @@ type Step = Box<dyn FnMut(&Worker) -> ControlFlow<()> + Send>;
 struct Task {
     ticket: Arc<Ticket>,
     step: Step,
+    /// When it began to wait at its present priority.
+    since: Instant,
 }
 
 #[derive(Default)]
 struct State {
     queue: VecDeque<Task>,
     running: Vec<Arc<Ticket>>,
+    work: PoolWork,
     closed: bool,
 }
 
@@ -211,18 +240,28 @@ impl Shared {
             }
             // A second core cuts the time to speak by two fifths, so a live job borrows one that would be idle.
             let core_to_spare = state.queue.is_empty() && state.running.len() * 2 <= self.workers;
-            let threads = if core_to_spare && task.ticket.is_live() { &helped } else { &alone };
+            let (threads, cores) =
+                if core_to_spare && task.ticket.is_live() { (&helped, self.workers.min(2)) } else { (&alone, 1) };
             drop(state);
             let worker = Worker { threads, ticket: &task.ticket };
-            let flow = threads.run(|| (task.step)(&worker));
+            let (flow, took) = threads.run(|| processor_time(|| (task.step)(&worker)));
             state = self.lock();
+            let spent = if task.ticket.is_live() { &mut state.work.live } else { &mut state.work.speculative };
+            *spent += took * cores as u32;
             state.running.retain(|ticket| !Arc::ptr_eq(ticket, &task.ticket));
             if flow.is_continue() {
-                state.queue.push_front(task);
+                state.queue.push_front(Task { since: Instant::now(), ..task });
             }
         }
         state.queue.clear();
     }
+}
+
+/// What `work` returns, and how long this thread ran to do it.
+fn processor_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let before = now();
+    (work(), now().saturating_sub(before))
 }
 
 /// Stops the workers once the last handle is gone.

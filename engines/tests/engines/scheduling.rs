@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
 
 use earwitness_engines::Priority::{self, Live, Speculative};
 use earwitness_engines::{EngineError, Job, Pool, PoolLoad};
@@ -69,6 +70,25 @@ async fn speculative_jobs_leave_a_worker_free_until_they_are_promoted() {
     wanted.promoter().promote();
     wanted.await.unwrap();
     assert_eq!(log.names(), ["live", "wanted"]);
+}
+
+#[tokio::test]
+async fn a_job_counts_as_delayed_only_from_when_someone_waits_for_it() {
+    let (pool, log) = (pool(1), Log::default());
+    let (release, _held) = hold(&pool, Live, &log).await;
+    let guess = log.submit(&pool, Speculative, "guess");
+    tokio::time::sleep(Duration::from_millis(20)).await;
+    assert_eq!(pool.work().delay, Duration::ZERO);
+
+    let promoted = Instant::now();
+    guess.promoter().promote();
+    tokio::time::sleep(Duration::from_millis(5)).await;
+    let delay = pool.work().delay;
+    assert!(delay >= Duration::from_millis(5) && delay <= promoted.elapsed(), "{delay:?}");
+    drop(release);
+    guess.await.unwrap();
+    let work = pool.work();
+    assert!(work.live > Duration::ZERO && (work.speculative + work.delay).is_zero(), "{work:?}");
 }
 
 #[tokio::test]
