@@ -3,7 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Fault, Leg};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, ready};
+
+use crate::{CarrierError, Fault, Leg};
 
 /// Who dialled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +52,15 @@ pub trait Host: Send + Sync + 'static {
 
     /// Told of every fault once, before or during a call, for metrics. It has already been logged.
     fn fault(&self, fault: &Fault);
+
+    /// Told of each request to this carrier's API that failed, for metrics.
+    fn request_failed(&self, _carrier: &'static str) {}
+
+    /// Whether some node may be holding the call with this carrier's id. Only [shared](crate::PublicUrl::is_shared)
+    /// carriers ask, before they hang up a call that they have no stream for.
+    fn is_held<'a>(&'a self, _sid: &'a str) -> BoxFuture<'a, bool> {
+        ready(false).boxed()
+    }
 }
 
 /// A call's place with the host. Call it with the call's leg, or drop it to give the place back.
@@ -74,11 +86,27 @@ impl Reception {
         tracing::warn!(call_sid, fault = fault.label(), "{fault}");
         self.0.tell(fault);
     }
+
+    /// Passes on a carrier's reply, and tells the host if it is a failure.
+    pub(crate) fn noted<T>(&self, carrier: &'static str, reply: Result<T, CarrierError>) -> Result<T, CarrierError> {
+        // These two are refused before any request is made.
+        if reply.as_ref().is_err_and(|error| !matches!(error, CarrierError::Invalid(_) | CarrierError::Unsupported(_)))
+        {
+            self.0.tell_failure(carrier);
+        }
+        reply
+    }
+
+    pub(crate) async fn is_held(&self, sid: &str) -> bool {
+        self.0.holds(sid).await
+    }
 }
 
 trait AnyHost: Send + Sync {
     fn admission(self: Arc<Self>, call: &CallInfo) -> Option<Admission>;
     fn tell(&self, fault: &Fault);
+    fn tell_failure(&self, carrier: &'static str);
+    fn holds<'a>(&'a self, sid: &'a str) -> BoxFuture<'a, bool>;
 }
 
 impl<H: Host> AnyHost for H {
@@ -89,5 +117,13 @@ impl<H: Host> AnyHost for H {
 
     fn tell(&self, fault: &Fault) {
         self.fault(fault);
+    }
+
+    fn tell_failure(&self, carrier: &'static str) {
+        self.request_failed(carrier);
+    }
+
+    fn holds<'a>(&'a self, sid: &'a str) -> BoxFuture<'a, bool> {
+        self.is_held(sid)
     }
 }

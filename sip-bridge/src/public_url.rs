@@ -9,7 +9,7 @@ use url::{Host, Position, Url};
 ///
 /// Signatures are checked against this alone: `Host` and forwarded headers are the sender's to choose.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct PublicUrl(Url);
+pub struct PublicUrl(Url, Option<Url>);
 
 /// Why an address cannot be the public URL.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -30,11 +30,28 @@ impl FromStr for PublicUrl {
         let url = url.ok_or(BadPublicUrl::NotHttp)?;
         let plain =
             url[Position::BeforeUsername..Position::BeforeHost].is_empty() && url[Position::AfterPath..].is_empty();
-        if plain { Ok(Self(url)) } else { Err(BadPublicUrl::ExtraParts) }
+        if plain { Ok(Self(url, None)) } else { Err(BadPublicUrl::ExtraParts) }
     }
 }
 
 impl PublicUrl {
+    /// For one of several nodes behind this address. `node` leads to that one alone.
+    #[must_use]
+    pub fn with_node(self, node: Self) -> Self {
+        Self(self.0, Some(node.0))
+    }
+
+    /// Whether other nodes take calls at this address too.
+    pub fn is_shared(&self) -> bool {
+        self.1.is_some()
+    }
+
+    /// The address of this very node, for the streams and callbacks of the calls that it owns.
+    #[must_use]
+    pub fn own(&self) -> Self {
+        Self(self.1.as_ref().unwrap_or(&self.0).clone(), None)
+    }
+
     /// The public address of a route, such as `/twilio/voice`.
     pub fn http(&self, route: &str) -> Url {
         let mut url = self.0.clone();
@@ -46,12 +63,13 @@ impl PublicUrl {
     /// needs `https` in turn, and only one on this machine can reach loopback.
     pub fn serves(&self, api_url: &Url) -> bool {
         let is_secure = |url: &Url| url.scheme() == "https";
-        is_loopback(api_url) || (!is_loopback(&self.0) && (is_secure(&self.0) || !is_secure(api_url)))
+        let Self(own, _) = &self.own();
+        is_loopback(api_url) || (!is_loopback(own) && (is_secure(own) || !is_secure(api_url)))
     }
 
-    /// The public address of a WebSocket: `wss` under `https`, and `ws` under `http`.
+    /// The public address of one of this node's WebSockets: `wss` under `https`, and `ws` under `http`.
     pub fn websocket(&self, route: &str) -> Url {
-        let mut url = self.http(route);
+        let mut url = self.own().http(route);
         url.set_scheme(if url.scheme() == "https" { "wss" } else { "ws" }).expect("web schemes are interchangeable");
         url
     }

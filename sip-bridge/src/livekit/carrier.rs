@@ -23,7 +23,7 @@ pub(super) struct LiveKit {
 
 impl LiveKit {
     pub fn new(client: Arc<Client>, public_url: &PublicUrl, reception: Reception) -> Self {
-        let incoming = Arc::new(Incoming::new(client, reception));
+        let incoming = Arc::new(Incoming::new(client, reception, public_url.is_shared()));
         Self { incoming, webhook: public_url.http(WEBHOOK_PATH), polling: Once::new() }
     }
 

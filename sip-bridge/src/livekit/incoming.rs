@@ -21,10 +21,14 @@ use crate::{CallInfo, CarrierError, Direction, Fault, Limits, Reception};
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// Longer than joining can take.
 const NO_SHOW: Duration = Duration::from_secs(15);
+/// How long a node may take to join a room that it has found.
+const JOINING: Duration = Duration::from_secs(1);
 
 pub(super) struct Incoming {
     pub client: Arc<Client>,
     pub reception: Reception,
+    /// Other nodes take calls from the same rooms.
+    is_shared: bool,
     /// The rooms that are being looked into, or whose calls we have.
     claimed: Mutex<HashSet<String>>,
 }
@@ -38,8 +42,8 @@ impl Drop for Claim {
 }
 
 impl Incoming {
-    pub fn new(client: Arc<Client>, reception: Reception) -> Self {
-        Self { client, reception, claimed: Mutex::default() }
+    pub fn new(client: Arc<Client>, reception: Reception, is_shared: bool) -> Self {
+        Self { client, reception, is_shared, claimed: Mutex::default() }
     }
 
     fn claimed(&self) -> MutexGuard<'_, HashSet<String>> {
@@ -59,18 +63,31 @@ impl Incoming {
         }
     }
 
+    /// The phone that is ringing in a room, if no agent has joined it.
+    async fn unanswered(&self, room: &Room) -> Result<Option<ParticipantInfo>, CarrierError> {
+        let present = self.client.api.participants(&room.name).await?;
+        let ringing = present.iter().find(|participant| Progress::of(participant) == Some(Progress::Ringing));
+        Ok(ringing.filter(|_| !present.iter().any(is_agent)).cloned())
+    }
+
+    /// LiveKit gives the caller a busy signal when the room goes. First, other nodes get one poll in which to take it.
+    async fn refuse(&self, room: &Room) -> Result<(), CarrierError> {
+        if self.is_shared {
+            sleep(POLL_INTERVAL + JOINING).await;
+            if self.unanswered(room).await?.is_none() {
+                return Ok(());
+            }
+        }
+        self.client.api.delete_room(&room.name).await
+    }
+
     /// Only a phone that is ringing now is a new call, so a late or repeated webhook starts nothing.
     async fn take(&self, room: Room, claim: Claim) -> Result<(), String> {
-        let (api, describe) = (&self.client.api, |error: CarrierError| error.to_string());
-        let present = api.participants(&room.name).await.map_err(describe)?;
-        let ringing = present.iter().find(|participant| Progress::of(participant) == Some(Progress::Ringing));
-        let Some(phone) = ringing.filter(|_| !present.iter().any(is_agent)) else { return Ok(()) };
+        let describe = |error: CarrierError| error.to_string();
+        let Some(phone) = &self.unanswered(&room).await.map_err(describe)? else { return Ok(()) };
         let (from, to) = (attribute(phone, "sip.phoneNumber"), attribute(phone, "sip.trunkPhoneNumber"));
-        let call = CallInfo { sid: room.sid, from, to, direction: Direction::Inbound };
-        // LiveKit gives the caller a busy signal when the room goes.
-        let Some(admission) = self.reception.admit(&call) else {
-            return api.delete_room(&room.name).await.map_err(describe);
-        };
+        let call = CallInfo { sid: room.sid.clone(), from, to, direction: Direction::Inbound };
+        let Some(admission) = self.reception.admit(&call) else { return self.refuse(&room).await.map_err(describe) };
         let mut line = Line::open(Seat::new(&self.client, room.name, phone.identity.clone()), claim);
         // A caller who gave up a moment ago leaves a room in which nothing will ever happen.
         if timeout(NO_SHOW, line.until(|status| status.phone.is_some())).await.is_err() {

@@ -27,8 +27,9 @@ pub(super) async fn place(
     let not_dialled = |why: String| DialError::new(DialFailure::Failed, Rang::No, why);
     let cancelled = |rang| DialError::new(DialFailure::Cancelled, rang, "the call was cancelled");
     let ringing = dial.ring_timeout.min(MAX_RINGING);
-    let request = request(&client, &dial, ringing).await.map_err(|error| not_dialled(error.to_string()))?;
-    let room = client.api.create_room(&request.room_name).await.map_err(|error| not_dialled(error.to_string()))?;
+    let failed = |error: CarrierError| not_dialled(error.to_string());
+    let request = reception.noted(NAME, request(&client, &dial, ringing).await).map_err(failed)?;
+    let room = reception.noted(NAME, client.api.create_room(&request.room_name).await).map_err(failed)?;
     let mut line = Line::open(Seat::new(&client, request.room_name.clone(), PHONE.into()), ());
     let joined = tokio::select! {
         biased;

@@ -40,7 +40,7 @@ pub(super) async fn place(gateway: Arc<Gateway>, dial: Dial, progress: DialProgr
     }
     let (line, token) = gateway.lines.open();
     let ring = Duration::from_secs(seconds(dial.ring_timeout, RING));
-    let (callback, invite) = (gateway.webhook_url(&format!("status/{}", line.key)), gateway.invite(token));
+    let (callback, invite) = (gateway.status_url(&line.key), gateway.invite(token));
     let order = Order {
         dial: &dial,
         from: &from,
@@ -97,7 +97,7 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     async fn run(&mut self, order: &Order<'_>) -> Result<(String, Link), DialError> {
         let (gateway, progress) = (self.gateway, self.progress);
-        let mut create = gateway.vendor.create(order).fuse();
+        let mut create = gateway.ask(gateway.vendor.create(order)).boxed().fuse();
         let (mut attach, mut is_attached) = (Fuse::terminated(), false);
         loop {
             if let Some(sid) = self.sid.clone() {
@@ -108,7 +108,7 @@ impl Attempt<'_> {
                     return Ok((sid, link));
                 }
                 if self.state == CallState::Answered && !std::mem::replace(&mut is_attached, true) {
-                    attach = async move { gateway.vendor.attach(&sid, order.invite).await }.boxed().fuse();
+                    attach = async move { gateway.ask(gateway.vendor.attach(&sid, order.invite)).await }.boxed().fuse();
                 }
             }
             tokio::select! {
@@ -204,7 +204,8 @@ impl Attempt<'_> {
             let doubt = self.doubt.take().unwrap_or(CarrierError::Uncertain("the request timed out".into()));
             return doubt.into();
         };
-        if let Err(error) = self.gateway.vendor.call_state(&sid).await.map_or(Ok(()), |state| self.reach(state)) {
+        let state = self.gateway.ask(self.gateway.vendor.call_state(&sid)).await;
+        if let Err(error) = state.map_or(Ok(()), |state| self.reach(state)) {
             return error;
         }
         match self.state {

@@ -101,12 +101,13 @@ impl Stream {
                 // On a task of its own, to keep the TLS handshake off the 20 ms path.
                 errand.stage = Stage::Asking(tokio::spawn(async move {
                     let ours = if call.direction == Direction::Inbound { &call.to } else { &call.from };
-                    match &purpose {
-                        Purpose::Digits(digits) => gateway.vendor.press(&call.sid, digits, invite.as_ref()).await,
+                    let request = match &purpose {
+                        Purpose::Digits(digits) => gateway.vendor.press(&call.sid, digits, invite.as_ref()),
                         Purpose::Transfer(target) => {
-                            gateway.vendor.transfer(&call.sid, target, ours, gateway.webhook_url("voice")).await
+                            gateway.vendor.transfer(&call.sid, target, ours, gateway.voice_url())
                         }
-                    }
+                    };
+                    gateway.ask(request).await
                 }));
             }
             Stage::Asking(request) => {

@@ -19,7 +19,7 @@ pub(super) fn admit(gateway: &Arc<Gateway>, call: CallInfo) -> String {
     let task_gateway = Arc::clone(gateway);
     let Some((token, first)) = admitted else {
         tokio::spawn(async move {
-            if let Err(error) = task_gateway.vendor.refuse(&call.sid).await {
+            if let Err(error) = task_gateway.ask(task_gateway.vendor.refuse(&call.sid)).await {
                 tracing::warn!(call_sid = call.sid, "could not turn the call away: {error}");
             }
         });
@@ -39,7 +39,7 @@ pub(super) fn admit(gateway: &Arc<Gateway>, call: CallInfo) -> String {
                 Err(fault) => {
                     drop((admission, line));
                     fault.inspect(|fault| gateway.reception.report(Some(&call.sid), fault));
-                    gateway.release(&call.sid);
+                    gateway.release_stray(&call.sid);
                 }
             }
         });
@@ -49,7 +49,7 @@ pub(super) fn admit(gateway: &Arc<Gateway>, call: CallInfo) -> String {
 
 /// Answers the call and waits for its stream. An error holds the fault that is still to be reported, if any.
 async fn connect(gateway: &Gateway, sid: &str, invite: &Invite, line: &mut Line) -> Result<Link, Option<Fault>> {
-    let (mut answer, mut is_asking) = (gateway.vendor.answer(sid, invite), true);
+    let (mut answer, mut is_asking) = (Box::pin(gateway.ask(gateway.vendor.answer(sid, invite))), true);
     loop {
         tokio::select! {
             reply = &mut answer, if is_asking => match reply {

@@ -64,10 +64,40 @@ pub(crate) fn carrier(profile: Profile, vendor: impl Vendor, reception: Receptio
 }
 
 impl Gateway {
-    /// The public address of a webhook.
-    fn webhook_url(&self, route: &str) -> Url {
+    /// Where incoming calls are announced. Any node takes them.
+    fn voice_url(&self) -> Url {
+        self.profile.public_url.http(&self.route("voice"))
+    }
+
+    /// Where news goes of a call that this node placed.
+    fn status_url(&self, key: &str) -> Url {
+        self.profile.public_url.own().http(&self.route(&format!("status/{key}")))
+    }
+
+    fn route(&self, name: &str) -> String {
         let secret = self.profile.path_secret.as_ref().map(|secret| format!("/{secret}")).unwrap_or_default();
-        self.profile.public_url.http(&format!("/{}/{route}{secret}", self.profile.name))
+        format!("/{}/{name}{secret}", self.profile.name)
+    }
+
+    /// Awaits a request to the API, so that a failure is counted.
+    async fn ask<T>(&self, request: Reply<'_, T>) -> Result<T, CarrierError> {
+        self.reception.noted(self.profile.name, request.await)
+    }
+
+    /// Ends a call that nobody here will speak to, unless another node has it: a webhook that the carrier repeats
+    /// can reach two of them.
+    fn release_stray(self: &Arc<Self>, sid: &str) {
+        if !self.profile.public_url.is_shared() {
+            return self.release(sid);
+        }
+        let (gateway, sid) = (Arc::clone(self), sid.to_owned());
+        tokio::spawn(async move {
+            // Time for the other's stream to start.
+            sleep(gateway.profile.limits.start_timeout).await;
+            if !gateway.reception.is_held(&sid).await {
+                gateway.release(&sid);
+            }
+        });
     }
 
     fn invite(&self, token: String) -> Invite {
@@ -84,7 +114,7 @@ impl Gateway {
             let _in_flight = in_flight;
             for wait in HANG_UP_WAITS {
                 sleep(wait).await;
-                let error = match gateway.vendor.hang_up(&sid).await {
+                let error = match gateway.ask(gateway.vendor.hang_up(&sid)).await {
                     // With no API set up, the stream's closing is all there is.
                     Ok(()) | Err(CarrierError::Invalid(_)) => return,
                     Err(error) => error,
@@ -116,7 +146,7 @@ impl Carrier for Arc<Gateway> {
     }
 
     fn webhook(&self) -> Option<Url> {
-        Some(self.webhook_url("voice"))
+        Some(self.voice_url())
     }
 
     fn can_reach_us(&self) -> bool {
@@ -132,19 +162,19 @@ impl Carrier for Arc<Gateway> {
     }
 
     fn hang_up<'a>(&'a self, sid: &'a str) -> Reply<'a, ()> {
-        with_id(sid, |sid| self.vendor.hang_up(sid))
+        with_id(sid, |sid| self.ask(self.vendor.hang_up(sid)).boxed())
     }
 
     fn call_state<'a>(&'a self, sid: &'a str) -> Reply<'a, CallState> {
-        with_id(sid, |sid| self.vendor.call_state(sid))
+        with_id(sid, |sid| self.ask(self.vendor.call_state(sid)).boxed())
     }
 
     fn send_sms<'a>(&'a self, sms: &'a Sms) -> Reply<'a, String> {
-        self.vendor.send_sms(sms, sms.from.as_deref().or(self.caller_id()))
+        self.ask(self.vendor.send_sms(sms, sms.from.as_deref().or(self.caller_id()))).boxed()
     }
 
     fn sms_status<'a>(&'a self, id: &'a str) -> Reply<'a, SmsStatus> {
-        with_id(id, |id| self.vendor.sms_status(id))
+        with_id(id, |id| self.ask(self.vendor.sms_status(id)).boxed())
     }
 
     fn check(&self) -> Reply<'_, ()> {

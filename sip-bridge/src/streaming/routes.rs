@@ -48,7 +48,8 @@ async fn webhook(
         if profile.path_secret.as_ref().zip(parts.get("secret")).is_some_and(|(ours, theirs)| !same(ours, theirs)) {
             return Err(Fault::WrongSecret);
         }
-        let mut url = profile.public_url.http(uri.path());
+        let public_url = if parts.contains_key("key") { &profile.public_url.own() } else { &profile.public_url };
+        let mut url = public_url.http(uri.path());
         url.set_query(uri.query());
         gateway.vendor.read_webhook(&Webhook { url, headers: &headers, body: &body })
     });
@@ -120,7 +121,9 @@ impl Gateway {
                 return self.vendor.instruct(Instruction::Connect(&self.invite(token)));
             }
             // Placed before a restart, or given up for lost: nobody would speak to whoever picked up.
-            Delivery::Unwanted if key.is_some() && state.is_some_and(|state| !state.is_over()) => self.release(&sid),
+            Delivery::Unwanted if key.is_some() && state.is_some_and(|state| !state.is_over()) => {
+                self.release_stray(&sid)
+            }
             _ => {}
         }
         self.vendor.instruct(Instruction::Nothing)

@@ -5,6 +5,7 @@ mod bad_streams;
 mod conformance;
 mod conversation;
 mod keypad;
+mod nodes;
 mod rig;
 mod routing;
 mod server;
