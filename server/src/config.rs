@@ -12,8 +12,10 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use crate::policy::DiallingSettings;
+use crate::telemetry::LogSettings;
 
 const WEBHOOK_URL: &str = "EARWITNESS_WEBHOOK_URL";
 
@@ -49,6 +51,8 @@ pub struct Config {
     pub listen: SocketAddr,
     /// The address at which carriers reach the server, if not the listen address.
     pub public_url: Option<String>,
+    /// On one of several nodes, the address that leads to this one alone.
+    pub node_url: Option<String>,
     /// The contract for calls that come in on a number with none of its own.
     pub contract: Option<PathBuf>,
     /// The contract for calls that come in on each of our numbers.
@@ -62,8 +66,10 @@ pub struct Config {
     /// The callees' time zone, which decides what day "tomorrow" is.
     #[serde(with = "jiff::fmt::serde::tz::optional")]
     pub timezone: Option<TimeZone>,
-    /// Calls at once. Any more get a busy signal.
-    pub max_calls: NonZeroUsize,
+    /// A cap on calls at once, besides the limit that the measured headroom sets.
+    pub max_calls: Option<NonZeroUsize>,
+    /// The logs of `serve`.
+    pub log: LogSettings,
     /// The recogniser and the voice.
     pub engines: EngineSettings,
     /// The limits on outgoing calls.
@@ -100,13 +106,15 @@ impl Default for Config {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 4242).into(),
             public_url: None,
+            node_url: None,
             contract: None,
             numbers: BTreeMap::new(),
             data_dir: None,
             models_dir: None,
             api_token: None,
             timezone: None,
-            max_calls: const { NonZeroUsize::new(32).unwrap() },
+            max_calls: None,
+            log: LogSettings::default(),
             engines: EngineSettings::default(),
             dialling: DiallingSettings::default(),
             store: earwitness_store::Settings::default(),
@@ -132,9 +140,12 @@ impl Config {
     pub fn load(file: Option<&Path>) -> Result<Self, ConfigError> {
         let mut config = file.map_or_else(|| Ok(Self::default()), Self::read)?;
         set(&mut config.public_url, "EARWITNESS_PUBLIC_URL");
+        set(&mut config.node_url, "EARWITNESS_NODE_URL");
         set(&mut config.data_dir, "EARWITNESS_DATA_DIR");
         set(&mut config.models_dir, "EARWITNESS_MODELS_DIR");
         set(&mut config.api_token, "EARWITNESS_API_TOKEN");
+        choose(&mut config.log.format, "EARWITNESS_LOG_FORMAT")?;
+        choose(&mut config.log.level, "EARWITNESS_LOG_LEVEL")?;
         set(&mut config.store.database_url, "EARWITNESS_DATABASE_URL");
         set(&mut config.store.recordings_url, "EARWITNESS_RECORDINGS_URL");
         set(&mut config.store.secret, "EARWITNESS_STORE_SECRET");
@@ -199,6 +210,15 @@ impl Config {
 /// An empty variable counts as unset, as Compose files and CI systems pass them.
 fn variable(name: &str) -> Option<String> {
     Some(env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Sets one of a few words, as the file would.
+fn choose<T: DeserializeOwned>(setting: &mut T, name: &'static str) -> Result<(), ConfigError> {
+    if let Some(word) = variable(name) {
+        let invalid = |error: value::Error| ConfigError::Variable(name, error.to_string());
+        *setting = T::deserialize(word.to_lowercase().into_deserializer()).map_err(invalid)?;
+    }
+    Ok(())
 }
 
 fn set<T: From<String>>(setting: &mut Option<T>, name: &str) {

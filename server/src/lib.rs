@@ -3,6 +3,7 @@
 //! This crate wires the others together. A [`Server`] answers carriers' calls and places those that its API accepts.
 //! Each call runs on its own task with the shared [`Engines`], and its event log and recording go to the [`Store`].
 
+mod admission;
 mod api;
 mod carriers;
 pub mod cli;
@@ -19,6 +20,7 @@ mod server;
 mod session;
 mod speech_cache;
 mod switchboard;
+mod telemetry;
 mod tunnel;
 mod upkeep;
 mod webhooks;
@@ -33,4 +35,5 @@ pub use recording::{Channel, Recording, RecordingError};
 pub use rehearsal::{FarEnd, Rehearsal, RehearsalError, Rehearsed, Stage, Telephone};
 pub use server::{ServeError, Server};
 pub use switchboard::Notice;
+pub use telemetry::{LogFormat, LogLevel, LogSettings};
 pub use webhooks::WebhookError;

@@ -40,6 +40,9 @@ pub enum ServeError {
     /// The public URL is wrong.
     #[error(transparent)]
     PublicUrl(#[from] BadPublicUrl),
+    /// The node's own URL is wrong.
+    #[error("node_url is not valid")]
+    NodeUrl(#[source] BadPublicUrl),
     /// A carrier's settings are wrong.
     #[error(transparent)]
     Carrier(#[from] SettingsError),
@@ -100,10 +103,14 @@ impl Server {
         hears_carriers: bool,
     ) -> Result<Self, ServeError> {
         let address = listener.local_addr().map_err(|cause| ServeError::Listen(config.listen, cause))?;
-        let public_url: PublicUrl = config.public_url.clone().unwrap_or(format!("http://{address}")).parse()?;
+        let mut public_url: PublicUrl = config.public_url.clone().unwrap_or(format!("http://{address}")).parse()?;
+        if let Some(node) = &config.node_url {
+            public_url = public_url.with_node(node.parse().map_err(ServeError::NodeUrl)?);
+        }
         let board = Switchboard::new(config.clone(), open_store(config).await?).await?;
         let operator = Arc::new(Operator { board: board.clone(), answering });
         let carriers = carriers::open(config, &public_url, &Reception::new(operator.clone()))?;
+        carriers.iter().for_each(|carrier| board.metrics.add_vendor(carrier.name()));
         let policy =
             Policy::new(config.dialling.clone(), carriers::routes(config, &carriers)?, config.timezone.clone());
         let desk = Desk::new(board, policy, carriers.clone());

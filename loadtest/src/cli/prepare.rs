@@ -27,8 +27,7 @@ pub(super) fn run(Args { folder, simulated }: &Args) -> anyhow::Result<ExitCode>
         written.with_context(|| format!("cannot write {}", path.display()))
     };
     // All of them, so that the server need not be set up again for a run with more scripts.
-    let mut config = format!("# The simulated calls' contracts, for this month.\nmax_calls = {}\n", bookings::COUNT);
-    config += "\n[numbers]\n";
+    let mut config = String::from("# The simulated calls' contracts, for this month.\n[numbers]\n");
     for (number, contract) in bookings::contracts(bookings::COUNT, today()) {
         let name = format!("{}.json", number.trim_start_matches('+'));
         write(&name, format!("{:#}\n", json!(contract)))?;

@@ -16,8 +16,6 @@ use super::{Cache, today};
 use crate::free::{Ear, Hum, Lines};
 use crate::script::{PhraseBook, bookings, recorded};
 
-/// The real default suits real models.
-const MAX_CALLS: NonZeroUsize = NonZeroUsize::new(10_000).unwrap();
 /// Less than the agent's greeting takes, so a line is known before it is said.
 const LOOK_FOR_LINES: Duration = Duration::from_secs(1);
 
@@ -32,7 +30,7 @@ pub(super) struct Args {
     /// A TOML file of settings, as for `earwitness serve`
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Calls at once [default: the config file's, or else 10000]
+    /// A cap on calls at once [default: the config file's, or else as many as the headroom allows]
     #[arg(long, value_name = "N")]
     max_calls: Option<NonZeroUsize>,
     /// Saved calls that will be replayed, so that their lines are known
@@ -45,7 +43,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut config = Config::load(args.config.as_deref())?;
     config.listen = args.listen.unwrap_or(config.listen);
-    config.max_calls = args.max_calls.unwrap_or(if args.config.is_some() { config.max_calls } else { MAX_CALLS });
+    config.max_calls = args.max_calls.or(config.max_calls);
     // Made-up calls must not land among the user's own, nor a humming agent ring anybody.
     let scratch = config.data_dir.is_none().then(tempfile::tempdir).transpose()?;
     config.data_dir = config.data_dir.or(scratch.as_ref().map(|folder| folder.path().into()));

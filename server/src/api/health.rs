@@ -1,14 +1,12 @@
 //! Readiness and metrics.
 
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::http::header::CONTENT_TYPE;
+use axum::http::header::{ACCEPT, CONTENT_TYPE};
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 
 use super::AtDesk;
 use super::auth::{May, Scrape};
-
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(super) async fn ready(State(desk): AtDesk) -> (StatusCode, String) {
     match desk.board.readiness() {
@@ -17,6 +15,8 @@ pub(super) async fn ready(State(desk): AtDesk) -> (StatusCode, String) {
     }
 }
 
-pub(super) async fn metrics(State(desk): AtDesk, _: May<Scrape>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, OPEN_METRICS)], desk.board.render_metrics())
+pub(super) async fn metrics(State(desk): AtDesk, _: May<Scrape>, headers: HeaderMap) -> impl IntoResponse {
+    let accept = headers.get(ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
+    let (kind, page) = desk.board.render_metrics(accept);
+    ([(CONTENT_TYPE, kind)], page)
 }

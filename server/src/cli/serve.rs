@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use super::{client, input};
 use crate::tunnel::Tunnel;
-use crate::{Answering, Config, Engines, Job, Server};
+use crate::{Answering, Config, Engines, Job, Server, telemetry};
 
 /// How long calls that were ended at once may take to be saved. Only a store that is down takes longer.
 const LAST_WRITES: Duration = Duration::from_secs(15);
@@ -51,7 +51,7 @@ async fn serve(
     engines: Option<Engines>,
     tunnelled: bool,
 ) -> anyhow::Result<ExitCode> {
-    tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).init();
+    telemetry::start(config.log);
     // The usual soft limit of 1,024 open files runs out at about 300 calls.
     _ = rlimit::increase_nofile_limit(u64::MAX);
     let mut stop = Stop::new()?;

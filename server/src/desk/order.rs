@@ -137,7 +137,7 @@ impl Desk {
                 _ => {}
             }
         }
-        accepting.map_err(Refusal::Unavailable)?;
+        accepting.map_err(|why| Refusal::Unavailable(why.to_string()))?;
         order.options.check(token.is_some_and(|token| matches!(token.scope, Scope::Trial(_))))?;
         order.options.scheduled = order.not_before.is_some();
         let call = match order.to.strip_prefix(SIMULATOR) {

@@ -55,7 +55,7 @@ impl Dialler {
         let (board, limits, _claiming) = (&self.desk.board, self.desk.limits(), self.claiming.lock().await);
         // Whoever names a call has loaded the models if it needs them.
         let ready = if only.is_some() { board.accepting() } else { board.readiness() };
-        if ready.is_err() || !board.has_free_line() {
+        if ready.is_err() || !board.lines.has_room() {
             return Ok(false);
         }
         let claimed = match only {
@@ -70,7 +70,9 @@ impl Dialler {
                 board.start(call.id.as_str().into(), line, |control| Attempt::new(dialler, call, control).run());
                 Ok(true)
             }
-            Err(why) => persist(|| board.node.requeue(&call.id, Timestamp::now(), false, &why)).await.map(|_| false),
+            Err(why) => {
+                persist(|| board.node.requeue(&call.id, Timestamp::now(), false, why.label())).await.map(|_| false)
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The calls on this node: the lines that they hold, each on its own task, and the way in to each.
 
+mod observer;
 mod operator;
 
 use std::collections::HashMap;
@@ -8,20 +9,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use earwitness_call::{Agent, BuiltIn, Call, EndReason, Event, EventKind, Input, Setup};
+use earwitness_call::{Agent, BuiltIn, Call, EndReason, Event, Input, Setup};
 use earwitness_engines::Priority;
 use earwitness_media_core::G711;
 use earwitness_sip_bridge::{Direction, Leg};
 use earwitness_store::{CallLog, Live, Node, Status, Store, StoreError};
 use futures_util::future::join_all;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, broadcast, mpsc, watch};
+use tokio::sync::{broadcast, mpsc, watch};
 use tracing::Instrument;
+use tracing::field::Empty;
 
+use crate::admission::{self, Busy, Line, Lines};
 use crate::config::Config;
 use crate::engines::Engines;
 use crate::job::Job;
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, Now};
 use crate::session::Session;
+use observer::Observer;
 pub(crate) use operator::Operator;
 
 /// This many of the agent's likely lines are rendered before the first call is taken.
@@ -41,9 +45,6 @@ pub enum Notice {
     Saved(Arc<str>, Result<Option<PathBuf>, String>),
 }
 
-/// One of the `max_calls` places.
-pub(crate) type Line = OwnedSemaphorePermit;
-
 /// A call whose audio has begun.
 pub(crate) struct Connected {
     pub id: Arc<str>,
@@ -58,10 +59,10 @@ pub(crate) struct Switchboard {
     pub config: Config,
     pub store: Store,
     pub node: Node,
-    pub metrics: Metrics,
+    pub metrics: Arc<Metrics>,
+    pub lines: Arc<Lines>,
     engines: OnceLock<Engines>,
     draining: AtomicBool,
-    lines: Arc<Semaphore>,
     /// Each call's way in.
     live: watch::Sender<HashMap<Arc<str>, mpsc::Sender<Input>>>,
     notices: broadcast::Sender<Notice>,
@@ -70,11 +71,11 @@ pub(crate) struct Switchboard {
 impl Switchboard {
     pub async fn new(config: Config, store: Store) -> Result<Arc<Self>, StoreError> {
         Ok(Arc::new(Self {
-            lines: Arc::new(Semaphore::new(line_count(&config) as usize)),
+            lines: Arc::new(Lines::new(config.max_calls)),
             node: store.join(LEASE).await?,
             config,
             store,
-            metrics: Metrics::new(),
+            metrics: Arc::new(Metrics::new()),
             engines: OnceLock::new(),
             draining: AtomicBool::new(false),
             live: watch::Sender::default(),
@@ -82,8 +83,9 @@ impl Switchboard {
         }))
     }
 
-    /// Renders the first lines of each job, then takes calls.
+    /// Measures the engines and renders the first lines of each job, then takes calls.
     pub async fn open(&self, engines: Engines, jobs: Vec<&Job>) {
+        let turn = admission::cost_of_a_turn(&engines).await;
         let render = |line, priority| engines.speech.render(line, G711::MuLaw, priority);
         let mut later = Vec::new();
         for job in jobs {
@@ -93,6 +95,7 @@ impl Switchboard {
             later.extend(lines);
         }
         later.into_iter().for_each(|line| drop(render(line, Priority::Speculative)));
+        tokio::spawn(admission::watch(&self.lines, engines.pool.clone(), turn, self.metrics.clone()));
         _ = self.engines.set(engines);
     }
 
@@ -101,31 +104,34 @@ impl Switchboard {
     }
 
     /// Why no call can be accepted, even for later. It never waits on the database.
-    pub fn accepting(&self) -> Result<(), String> {
+    pub fn accepting(&self) -> Result<(), Busy> {
         if self.draining.load(Ordering::Relaxed) {
-            return Err("the server is stopping".into());
+            return Err(Busy::Stopping);
         }
-        self.store.health().map_err(|why| why.to_string())
+        Ok(self.store.health()?)
     }
 
     /// Why no call can be held now.
-    pub fn readiness(&self) -> Result<(), String> {
+    pub fn readiness(&self) -> Result<(), Busy> {
         self.accepting()?;
-        self.engines.get().map(drop).ok_or_else(|| "the models are loading".into())
+        self.engines.get().map(drop).ok_or(Busy::Loading)
     }
 
-    pub fn has_free_line(&self) -> bool {
-        self.lines.available_permits() > 0
-    }
-
-    pub fn take_line(&self) -> Result<Line, String> {
+    pub fn take_line(&self) -> Result<Line, Busy> {
         self.accepting()?;
-        self.lines.clone().try_acquire_owned().map_err(|_| "max_calls are in progress".into())
+        self.lines.take()
     }
 
-    pub fn render_metrics(&self) -> String {
-        self.metrics.live_calls.set(self.live.borrow().len() as i64);
-        self.metrics.render(self.engines.get().map(|engines| engines.pool.load()))
+    /// The page's type and text, for a request with this `Accept` header.
+    pub fn render_metrics(&self, accept: &str) -> (&'static str, String) {
+        let ready = self.readiness().is_ok();
+        let now = Now {
+            ready,
+            live_calls: self.live.borrow().len(),
+            call_limit: if ready { self.lines.limit().0 } else { 0 },
+            pool: self.engines.get().map(|engines| engines.pool.load()),
+        };
+        self.metrics.render(&now, accept)
     }
 
     pub fn notices(&self) -> broadcast::Receiver<Notice> {
@@ -138,7 +144,7 @@ impl Switchboard {
 
     pub async fn all_ended(&self) {
         // A call holds its line from its webhook on, before it is live.
-        _ = self.lines.acquire_many(line_count(&self.config)).await;
+        self.lines.all_free().await;
         _ = self.live.subscribe().wait_for(HashMap::is_empty).await;
     }
 
@@ -161,7 +167,8 @@ impl Switchboard {
     {
         let (board, (control, inputs)) = (self.clone(), mpsc::channel(COMMANDS));
         board.live.send_modify(|live| _ = live.insert(id.clone(), control.clone()));
-        let call = tokio::spawn(call(inputs).instrument(tracing::info_span!("call", id = &*id)));
+        let span = tracing::info_span!(parent: None, "call", id = &*id, carrier = Empty, reason = Empty);
+        let call = tokio::spawn(call(inputs).instrument(span));
         tokio::spawn(async move {
             if let Err(panic) = call.await {
                 tracing::error!(id = &*id, "the call crashed: {panic}");
@@ -186,18 +193,18 @@ impl Switchboard {
         let today = job.today.unwrap_or_else(|| self.config.today());
         if let (Some(engines), Ok(agent)) = (self.engines.get(), BuiltIn::new(job.contract.clone(), today)) {
             let incoming = leg.call().direction == Direction::Inbound;
+            let mut observer = Observer::new(&self.metrics, job.contract.clone(), today);
             let setup =
                 Setup { call_id: id.to_string(), contract: job.contract, today, transport: transport.into(), incoming };
             let note = |event: Event| {
-                self.metrics.observe(&event.kind);
-                if let EventKind::CallEnded { reason, duration_ms } = &event.kind {
-                    tracing::info!(reason = reason.as_str(), duration_ms, "call ended");
-                }
+                observer.observe(&event.kind);
                 let event = Arc::new(event);
                 _ = self.notices.send(Notice::Event(id.clone(), event.clone()));
                 log.append(event);
             };
+            tracing::Span::current().record("carrier", transport);
             tracing::info!(call_sid = leg.call().sid, "call started");
+            let _talking = self.lines.talk();
             let session = Session::new(leg, Call::new(setup, Box::new(agent)), engines.clone(), tap);
             self.metrics.underruns.inc_by(session.run(control, note).await);
         } else {
@@ -208,15 +215,13 @@ impl Switchboard {
 
     /// Waits until a call's log is stored, through any outage.
     pub async fn save(&self, id: Arc<str>, log: CallLog) {
+        self.metrics.saving.inc();
         let saved = log.finish().await.map_err(|error| error.with_cause());
+        self.metrics.saving.dec();
         if let Err(error) = &saved {
             self.metrics.store_errors.inc();
             tracing::error!("{error}");
         }
         _ = self.notices.send(Notice::Saved(id, saved));
     }
-}
-
-fn line_count(config: &Config) -> u32 {
-    config.max_calls.get().min(1 << 24) as u32
 }

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use earwitness_call::{EndReason, Input};
 use earwitness_sip_bridge::{CallInfo, Direction, Fault, Host, Leg};
 use earwitness_store::{self as store, Live, NewCall};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 
-use super::{Connected, Line, Switchboard};
+use super::{Connected, Switchboard};
+use crate::admission::{Busy, Line};
 use crate::job::Answering;
 
 /// The carriers' view of the switchboard.
@@ -22,10 +25,10 @@ impl Host for Operator {
     fn admit(&self, call: &CallInfo) -> Option<Line> {
         let line = match self.answering {
             Some(_) => self.board.readiness().and_then(|()| self.board.take_line()),
-            None => Err("`earwitness call` answers no calls".into()),
+            None => Err(Busy::NotAnswering),
         };
-        let refuse = |why: &String| {
-            self.board.metrics.refused.inc();
+        let refuse = |why: &Busy| {
+            self.board.metrics.refused(*why);
             tracing::warn!(call_sid = call.sid, "call refused: {why}");
         };
         line.inspect_err(refuse).ok()
@@ -58,6 +61,15 @@ impl Host for Operator {
 
     fn fault(&self, fault: &Fault) {
         self.board.metrics.fault(fault.label());
+    }
+
+    fn request_failed(&self, carrier: &'static str) {
+        self.board.metrics.vendor_error(carrier);
+    }
+
+    /// In doubt a call is left alone: the carrier ends one that has no stream by itself.
+    fn is_held<'a>(&'a self, sid: &'a str) -> BoxFuture<'a, bool> {
+        self.board.node.is_held_elsewhere(sid).map(|held| held.unwrap_or(true)).boxed()
     }
 }
 

@@ -100,7 +100,7 @@ async fn a_voice_that_fails_ends_the_call_instead_of_leaving_dead_air() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn calls_past_the_limit_get_a_busy_signal() {
-    let rig = Rig::loading(CONTRACT, |config| config.max_calls = NonZeroUsize::MIN).await;
+    let rig = Rig::loading(CONTRACT, |config| config.max_calls = Some(NonZeroUsize::MIN)).await;
     rig.open().await;
     let mut first = rig.dial().await.unwrap();
     assert!(matches!(rig.dial().await, Err(StandInError::Busy)));

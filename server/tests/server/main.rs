@@ -9,7 +9,10 @@ mod demo;
 mod doctor;
 #[cfg(feature = "livekit")]
 mod livekit;
+mod metrics;
+mod nodes;
 mod outages;
+mod overload;
 mod placing;
 mod receiver;
 mod recordings;

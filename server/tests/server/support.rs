@@ -50,7 +50,7 @@ impl Recogniser for Told {
 }
 
 /// A tone of 10 ms for each letter. It fails on a name that it cannot say.
-struct Hum;
+pub struct Hum;
 
 impl Voice for Hum {
     fn name(&self) -> &str {
@@ -176,6 +176,13 @@ impl Rig {
                 return (Record::from_events(&Store::read_events(&folder).unwrap()).unwrap(), folder);
             }
         }
+    }
+
+    /// The value of one series, named without `earwitness_`.
+    pub async fn metric(&self, series: &str) -> f64 {
+        let (page, name) = (self.api.get("/metrics").await.text(), format!("earwitness_{series} "));
+        let value = page.lines().find_map(|line| line.strip_prefix(&name)?.parse().ok());
+        value.unwrap_or_else(|| panic!("{series} is not in {page}"))
     }
 
     pub async fn get(&self, path: &str, token: Option<&str>) -> (u16, String) {

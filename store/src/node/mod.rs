@@ -117,6 +117,16 @@ impl Node {
         &self.life.id
     }
 
+    /// Whether another node is dialling or carrying the call that has this carrier's id.
+    pub async fn is_held_elsewhere(&self, carrier_id: &str) -> Result<bool> {
+        let held = sql!(
+            "SELECT id FROM calls WHERE carrier_id = $1 AND owner <> $2 AND status IN ('dialling', 'live')",
+            carrier_id,
+            self.id(),
+        );
+        Ok(!self.store().db().query(held).await?.is_empty())
+    }
+
     pub(crate) fn store(&self) -> &Store {
         &self.life.store
     }
