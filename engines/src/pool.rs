@@ -51,13 +51,25 @@ pub struct PoolWork {
 /// What a running job knows of the thread it is on.
 pub struct Worker<'a> {
     threads: &'a Arc<ThreadPool>,
+    cores: u32,
     ticket: &'a Ticket,
+    shared: &'a Shared,
 }
 
 impl Worker<'_> {
     /// Whether the job was dropped, so that nobody will see its result.
     pub fn is_cancelled(&self) -> bool {
         self.ticket.cancelled.load(Relaxed)
+    }
+
+    /// Does `work`, and adds its processor time to the pool's before anyone can have its result.
+    fn counted<T>(&self, work: impl FnOnce() -> T) -> T {
+        let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+        let (before, result) = (now(), work());
+        let mut state = self.shared.lock();
+        let spent = if self.ticket.is_live() { &mut state.work.live } else { &mut state.work.speculative };
+        *spent += now().saturating_sub(before) * self.cores;
+        result
     }
 
     /// Keeps a model's run on this worker, off rten's global threads.
@@ -117,7 +129,8 @@ impl Pool {
         let (sender, receiver) = oneshot::channel();
         let mut sender = Some(sender);
         let step = Box::new(move |worker: &Worker| {
-            let outcome = catch_unwind(AssertUnwindSafe(|| step(worker))).unwrap_or(Err(EngineError::Panicked));
+            let outcome = worker.counted(|| catch_unwind(AssertUnwindSafe(|| step(worker))));
+            let outcome = outcome.unwrap_or(Err(EngineError::Panicked));
             let Some(result) = outcome.map(ControlFlow::break_value).transpose() else {
                 return ControlFlow::Continue(());
             };
@@ -243,11 +256,9 @@ impl Shared {
             let (threads, cores) =
                 if core_to_spare && task.ticket.is_live() { (&helped, self.workers.min(2)) } else { (&alone, 1) };
             drop(state);
-            let worker = Worker { threads, ticket: &task.ticket };
-            let (flow, took) = threads.run(|| processor_time(|| (task.step)(&worker)));
+            let worker = Worker { threads, cores: cores as u32, ticket: &task.ticket, shared: self };
+            let flow = threads.run(|| (task.step)(&worker));
             state = self.lock();
-            let spent = if task.ticket.is_live() { &mut state.work.live } else { &mut state.work.speculative };
-            *spent += took * cores as u32;
             state.running.retain(|ticket| !Arc::ptr_eq(ticket, &task.ticket));
             if flow.is_continue() {
                 state.queue.push_front(Task { since: Instant::now(), ..task });
@@ -255,13 +266,6 @@ impl Shared {
         }
         state.queue.clear();
     }
-}
-
-/// What `work` returns, and how long this thread ran to do it.
-fn processor_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let now = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
-    let before = now();
-    (work(), now().saturating_sub(before))
 }
 
 /// Stops the workers once the last handle is gone.
