@@ -34,5 +34,5 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring:9090
         query: sum(earwitness_calls_live{job="earwitness"})
-        # Live calls for each node. Make it about two thirds of what `loadtest replay --search` finds for one.
+        # Live calls for each node. Make it about two thirds of one node's `earwitness_calls_limit`.
         threshold: "6"

@@ -44,6 +44,8 @@ spec:
             - {name: EARWITNESS_PUBLIC_URL, value: "https://$(HOST)"}
             - {name: EARWITNESS_NODE_URL, value: "https://$(HOST)/node/$(POD_NAME)"}
             - {name: EARWITNESS_LOG_FORMAT, value: json}
+            # As many as the CPU request. The default would be the whole machine's cores.
+            - {name: TOKIO_WORKER_THREADS, value: "2"}
           # No CPU limit: a throttled process stops for tens of milliseconds, and every call hears it.
           resources:
             requests: {cpu: "2", memory: 2Gi}
