@@ -115,7 +115,8 @@ impl Store {
         if self.0.audio.uses_s3() {
             self.join_recording(id).await
         } else {
-            self.write_folder(id, self.folder(id)).await
+            let hushed = self.hush_recording(id).await;
+            self.write_folder(id, self.folder(id)).await.and(hushed)
         }
     }
 

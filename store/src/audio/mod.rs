@@ -3,6 +3,7 @@
 //! On disk, a recording is one WAV file that grows. An object cannot grow, so S3 gets a piece each round, named for
 //! where it belongs, and the pieces are joined once the call is over.
 
+mod hush;
 mod read;
 pub(crate) mod wav;
 

@@ -28,6 +28,8 @@ pub struct Recording {
     size: u64,
     /// Each piece and its place in the file, in order. `None` if the file is one object.
     pieces: Option<Vec<(Key, Range<u64>)>>,
+    /// The parts that are read as silence, whatever is stored there.
+    pub(super) hushed: Vec<Range<u64>>,
 }
 
 enum Source {
@@ -56,7 +58,7 @@ impl Recording {
             (Err(Error::NotFound { .. }), None) => return Ok(None),
             (Err(error), _) => return Err(error.into()),
         };
-        Ok(Some(Self { objects, whole, rate, size, pieces }))
+        Ok(Some(Self { objects, whole, rate, size, pieces, hushed: Vec::new() }))
     }
 
     /// The file's length in bytes.
@@ -96,6 +98,7 @@ impl Recording {
     fn parts(&self, Range { mut start, end }: Range<u64>) -> Vec<(Source, Range<u64>)> {
         let mut parts = Vec::new();
         while start < end {
+            let hushed = self.hushed.iter().filter(|part| part.end > start).min_by_key(|part| part.start);
             let (source, limit) = match &self.pieces {
                 _ if start < HEADER => (Source::Header(wav::header(self.rate, 2, self.size - HEADER).into()), HEADER),
                 None => (Source::Whole, end),
@@ -103,6 +106,10 @@ impl Recording {
                     Some((key, place)) if place.start <= start => (Source::Piece(key.clone(), place.start), place.end),
                     next => (Source::Silence, next.map_or(end, |(_, place)| place.start)),
                 },
+            };
+            let (source, limit) = match hushed {
+                Some(part) if part.start <= start => (Source::Silence, part.end),
+                next => (source, next.map_or(limit, |part| limit.min(part.start))),
             };
             let limit = limit.min(end).min(start + PART);
             parts.push((source, start..limit));
@@ -119,7 +126,9 @@ impl Store {
         let row = rows.first().ok_or(StoreError::NotFound)?;
         let rate = row.get::<Option<u32>>("recording_rate")?.and_then(|rate| SampleRate::new(rate).ok());
         let Some((place, rate)) = row.get::<Option<Place>>("recording_place")?.zip(rate) else { return Ok(None) };
-        Recording::open(self.0.audio.at(place)?, id, place, rate).await
+        let recording = Recording::open(self.0.audio.at(place)?, id, place, rate).await?;
+        let hushed = self.secret_parts(id, rate).await?;
+        Ok(recording.map(|recording| Recording { hushed, ..recording }))
     }
 
     /// Makes one object of an ended call's pieces.

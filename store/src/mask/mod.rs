@@ -17,7 +17,7 @@ use lex::Topic;
 use scan::{Run, Scan, scan};
 
 /// What stands in place of a secret. It has no word in it that could be read as evidence.
-const MASK: &str = "****";
+pub(crate) const MASK: &str = "****";
 /// How many turns back the parts of a card number are looked for.
 const WINDOW: usize = 12;
 /// How many secrets are remembered, to be masked when they are repeated.

@@ -14,6 +14,7 @@ on_both!(
     a_bucket_ends_with_one_file_for_a_call_and_none_once_it_is_deleted,
     a_dead_node_s_audio_is_in_the_bucket,
     a_failing_recording_costs_only_the_audio,
+    a_turn_with_a_pin_in_it_is_silenced,
 );
 
 fn use_bucket(settings: &mut Settings) {
@@ -126,4 +127,33 @@ async fn a_failing_recording_costs_only_the_audio(rig: Rig) {
     append(&writer, &log(&BOOKED));
     assert!(writer.finish().await.unwrap_err().is_unavailable());
     assert!(rig.store.get(&id).await.unwrap().result.unwrap().complete);
+}
+
+async fn a_turn_with_a_pin_in_it_is_silenced(rig: Rig) {
+    // The PIN is said from 4.0 to 5.5 seconds.
+    let events = log(&["What is your PIN?", "4821.", "Thank you."]);
+    let said = |at| if (3700 * 8..5800 * 8).contains(&at) { [0, 0] } else { sample(at) };
+    let expected: Vec<u8> = (0..8 * 8000).flat_map(said).flat_map(i16::to_le_bytes).collect();
+    for store in [rig.store.clone(), rig.open(use_bucket).await] {
+        let node = store.join(LEASE).await.unwrap();
+        let id = rig.dial(&node, call_to(NUMBER)).await;
+        let (writer, mut tap) = node.begin(Live::Claimed(id.clone()), RATE, true);
+        for half in 0..2 {
+            speak(&mut tap, half * 200..half * 200 + 200);
+            until_recorded(&store, &id, half as u64 * 200 + 200).await;
+        }
+        append(&writer, &events[..3]);
+        until_logged(&store, &id, 3).await;
+        assert!(audio(&store, &id, 44..u64::MAX).await == expected, "while the call is live");
+        append(&writer, &events[3..]);
+        drop(tap);
+        let kept = match (writer.finish().await.unwrap(), bucket(&store)) {
+            (Some(folder), _) => std::fs::read(folder.join(RECORDING)).unwrap(),
+            (None, bucket) => {
+                let object = bucket.unwrap().get(&format!("calls/{id}/{RECORDING}").into()).await.unwrap();
+                object.bytes().await.unwrap().to_vec()
+            }
+        };
+        assert!(kept[44..] == expected);
+    }
 }
