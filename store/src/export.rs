@@ -75,7 +75,7 @@ fn write_text(folder: &Path, lines: &[StoredEvent]) -> Result<()> {
     files::replace(folder, "summary.md", &summary(&record, verdict))?;
     // The result goes last, so that a program which waits for it finds the rest.
     let documents = [
-        ("contract.json", contract),
+        (files::CONTRACT, contract),
         ("metrics.json", json!(record.metrics)),
         ("transcript.json", record.transcript.iter().map(turn).collect()),
         ("traces.json", json!(traces)),

@@ -17,6 +17,7 @@ use crate::{Result, StoreError, secret};
 pub const RECORDING: &str = "recording.wav";
 /// The name of a call's event log, in its folder.
 pub const EVENTS: &str = "events.jsonl";
+pub(crate) const CONTRACT: &str = "contract.json";
 
 /// The folder that holds every call's folder.
 pub fn calls_dir(data_dir: &Path) -> PathBuf {

@@ -16,6 +16,7 @@ mod overload;
 mod placing;
 mod receiver;
 mod recordings;
+mod released;
 mod routes;
 mod serve;
 mod serving;

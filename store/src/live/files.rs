@@ -10,12 +10,14 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use earwitness_media_core::{RecordingDrain, SampleRate};
+use serde_json::Value as Json;
 use tokio::sync::oneshot;
 
 use super::Writer;
 use crate::audio::{Upload, wav};
 use crate::error::disk;
 use crate::events::StoredEvent;
+use crate::files::CONTRACT;
 use crate::{EVENTS, RECORDING, Result, Store, StoreError, files};
 
 /// How often every live call is written. A crash loses at most this much.
@@ -77,6 +79,7 @@ pub(super) struct CallFiles {
     recording: Option<File>,
     /// Bytes of audio so far.
     recorded: u64,
+    log_begun: bool,
     log_failed: bool,
     outcome: Result<()>,
     written: oneshot::Sender<Result<()>>,
@@ -101,6 +104,7 @@ impl CallFiles {
             upload,
             recording: None,
             recorded: 0,
+            log_begun: false,
             log_failed: false,
             outcome,
             written: sender,
@@ -114,6 +118,10 @@ impl CallFiles {
             // Opened each time, so that a call holds one file descriptor and not two.
             let appended = self.open(EVENTS, true).and_then(|mut file| file.write_all(lines.as_bytes()));
             self.log_failed = appended.is_err();
+            if !std::mem::replace(&mut self.log_begun, true) {
+                // It is written again at the call's end, where a failure is reported.
+                _ = self.write_contract(&lines);
+            }
         }
         let Some(drain) = &mut self.audio else { return };
         audio.clear();
@@ -126,6 +134,12 @@ impl CallFiles {
             (self.audio, self.outcome) = (None, Err(disk(&self.folder)(cause)));
         }
         self.recorded += audio.len() as u64;
+    }
+
+    /// Copies the contract out of the log's first line.
+    fn write_contract(&self, lines: &str) -> Result<()> {
+        let started: Json = serde_json::from_str(lines.lines().next().unwrap_or_default())?;
+        files::replace(&self.folder, CONTRACT, &format!("{:#}\n", started["contract"]))
     }
 
     /// Adds to the WAV file and brings its header up to date, so that it can be played at any time.
