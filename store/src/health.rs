@@ -67,7 +67,13 @@ impl Store {
     async fn probe(&self) {
         let root = self.0.root.clone();
         let free = files::blocking(move || fs4::available_space(&root).map_err(disk(&root))).await;
-        self.0.health.disk_full.store(free.is_ok_and(|free| free >> 20 < self.0.settings.min_free_mb), Relaxed);
+        let least = self.0.settings.min_free_mb;
+        let is_full = free.is_ok_and(|free| free >> 20 < least);
+        match (self.0.health.disk_full.swap(is_full, Relaxed), is_full) {
+            (false, true) => tracing::error!("new calls are refused: the data folder has under {least} MiB free"),
+            (true, false) => tracing::info!("the disk has room again"),
+            _ => {}
+        }
         let answer = tokio::time::timeout(PATIENCE, self.db().query(sql!("SELECT version FROM migrations"))).await;
         self.0.health.reads_fail.store(!matches!(answer, Ok(Ok(_))), Relaxed);
     }

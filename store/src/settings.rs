@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::num::NonZeroU32;
 
 use serde::Deserialize;
 use url::Url;
@@ -18,8 +19,8 @@ pub struct Settings {
     pub s3: BTreeMap<String, String>,
     /// Whether audio is kept.
     pub record: bool,
-    /// Calls are deleted this many days after they end.
-    pub retention_days: Option<u32>,
+    /// Calls are deleted this many days after they end. Zero is refused, since many take it to mean never.
+    pub retention_days: Option<NonZeroU32>,
     /// New calls are refused when the data folder's disk has less room than this.
     pub min_free_mb: u64,
     /// Encrypts the PINs of calls that are yet to be dialled. The default is kept in the data folder.

@@ -59,7 +59,7 @@ impl Store {
             }
         }
         match self.0.settings.retention_days {
-            Some(days) => self.delete_older_than(Duration::from_hours(24 * u64::from(days))).await,
+            Some(days) => self.delete_older_than(Duration::from_hours(24 * u64::from(days.get()))).await,
             None => Ok(0),
         }
     }

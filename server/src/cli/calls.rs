@@ -133,6 +133,11 @@ async fn show(store: &Store, call: &StoredCall) -> anyhow::Result<()> {
         let order = json!({"contract": call.contract, "notBefore": call.not_before, "options": call.options});
         writeln!(out, "{}", show::plain_lines(&format!("{order:#}")))?;
     }
+    for attempt in store.attempts(&call.id).await? {
+        let facts = [attempt.route, attempt.carrier_id, attempt.outcome].into_iter().flatten().collect::<Vec<_>>();
+        let line = format!("Attempt {} at {:.0}: {}", attempt.attempt, attempt.started_at, facts.join(", "));
+        writeln!(out, "{}", style(show::plain(&line)).dim())?;
+    }
     for event in store.log(&call.id).await? {
         match &event.kind {
             EventKind::Final(said) => show::turn(&mut out, said, None)?,

@@ -104,9 +104,11 @@ impl Simulation {
         let scenario = Scenario::built_in(id).map_err(|unknown| Refusal::Invalid(unknown.to_string()))?;
         let Some(contract) = contract.filter(|given| *given != scenario.contract()) else { return Ok(Self(scenario)) };
         if contract.language != scenario.language() {
-            let language = json!(scenario.language());
+            let twin = id.strip_suffix("-en").map_or_else(|| format!("{id}-en"), str::to_owned);
+            let twin = Scenario::built_in(&twin).map(|_| format!(", or call `{SIMULATOR}{twin}`")).unwrap_or_default();
+            let (theirs, ours) = (json!(scenario.language()), json!(contract.language));
             return Err(Refusal::Invalid(format!(
-                "this scenario's callee needs `language: {language}` in the contract"
+                "the contract's language is {ours}, which this callee does not speak; set `language: {theirs}`{twin}"
             )));
         }
         // A job for a fixed day is played when its scenario is set, if that day is past or is the scenario's own.

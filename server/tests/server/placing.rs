@@ -70,6 +70,8 @@ async fn a_real_number_is_dialled_only_after_a_yes_with_or_without_a_server() {
     assert!(run(&["calls", "show", id], "").stdout.contains("Alex Morgan"));
     assert_eq!(run(&["calls", "approve", id], "").code, Some(0));
     assert_eq!((&api.once(&path, "ended").await["endReason"], dials(&twilio, CALLEE)), (&json!("busy"), 3));
+    let attempt = format!(": twilio, {}, busy", twilio.calls()[2].sid);
+    assert!(run(&["calls", "show", id], "").stdout.contains(&attempt));
 }
 
 #[test]

@@ -86,6 +86,7 @@ fn each_mistake_at_start_up_is_named() {
         ("[numbers]\n'+12025550100' = 'chat.yaml'", ["chat.yaml", "chat.casual"]),
         ("[numbers]\n'202-555-0100' = 'chat.yaml'", ["numbers", "country code"]),
         ("[dialling]\ncountries = ['UK']", ["line 2", "GB"]),
+        ("[store]\nretention_days = 0", ["line 2", "nonzero"]),
         ("[dialling]\nhours = '9-5'", ["line 2", "09:00-20:00"]),
         ("[dialling]\nroutes = ['twilio']", ["dialling.routes", "phone number"]),
     ] {

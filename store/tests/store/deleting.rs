@@ -44,7 +44,8 @@ async fn retention_takes_only_old_calls_that_are_reported(rig: Rig) {
     rig.store.webhook_delivered(&rig.store.lease_webhooks(1, LEASE).await.unwrap()[0]).await.unwrap();
     let (unreported, queued) = (rig.carry(log(&BOOKED)).await.id, rig.create(call_to(NUMBER)).await.id);
     rig.sql("UPDATE calls SET created_at = 0, ended_at = ended_at - 31 * CAST(86400000 AS BIGINT)").await;
-    let keeper = rig.open(|settings| (settings.retention_days, settings.webhook_url) = (Some(30), None)).await;
+    let keeper =
+        rig.open(|settings| (settings.retention_days, settings.webhook_url) = (std::num::NonZero::new(30), None)).await;
     let recent = rig.create(call_to(NUMBER)).await.id;
     keeper.close(&recent, &[Status::Queued], EndReason::Cancelled, None).await.unwrap();
 

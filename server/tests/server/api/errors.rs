@@ -49,6 +49,7 @@ async fn a_bad_order_is_refused_with_the_way_out_and_leaves_no_call() {
         (option(json!({"metadata": {"a": "b".repeat(5000)}})), "invalid", "4 KiB"),
         (changed(json!({"require": {"tiem": true}})), "invalid", "did you mean `time`?"),
         (changed(json!({"language": "ja"})), "invalid", "language: \"en\""),
+        (with(order(""), in_text("restaurant-reservation")), "invalid", "`sim:restaurant-reservation-en`"),
         (changed(json!({"goal": "chat.casual"})), "unsupported_job", "chat.casual"),
         (order("+12025550143"), "no_route", "TWILIO_PHONE_NUMBER"),
     ] {

@@ -4,6 +4,7 @@ mod access;
 mod control;
 mod dialling;
 mod errors;
+mod incoming;
 mod policy;
 mod proofs;
 mod simulated;
