@@ -1,11 +1,13 @@
 # `make demo` and `make test` need only Rust, make and a C compiler. They say what else they install.
 
 export PATH := $(CURDIR)/target/tools/usr/bin:$(PATH)
+export LD_LIBRARY_PATH := $(CURDIR)/target/tools/usr/lib/$(shell uname -m)-linux-gnu$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
 LINTERS := target/tools/python/bin
+FUZZER := target/tools/schemathesis/bin
 PYTHON_FILES = $(shell git ls-files "*.py")
 
-.PHONY: demo build test test-s3 lint
+.PHONY: demo build test test-api test-s3 lint
 
 demo: build
 	cargo run --locked --release --quiet -p earwitness -- demo $(ARGS)
@@ -20,6 +22,10 @@ test:
 	@scripts/need postgresql "to test the store on a real server"
 	@echo "The tests download the speech models from huggingface.co on first use."
 	cargo test --locked --workspace --all-features
+
+test-api: $(FUZZER)/schemathesis
+	@scripts/need cmake "to build libopus"
+	PATH="$(CURDIR)/$(FUZZER):$$PATH:/usr/sbin" cargo test --locked --workspace --all-features --test schemathesis
 
 test-s3:
 	@scripts/need cmake "to build libopus"
@@ -37,3 +43,8 @@ $(LINTERS)/ruff:
 	@echo "Installing ruff and mypy in target/tools, to check the measuring tools."
 	python3 -m venv target/tools/python
 	$(LINTERS)/pip install --quiet --disable-pip-version-check mypy==2.5.0 ruff==0.17.8
+
+$(FUZZER)/schemathesis:
+	@echo "Installing Schemathesis in target/tools, to test the API against its OpenAPI document."
+	python3 -m venv target/tools/schemathesis
+	$(FUZZER)/pip install --quiet --disable-pip-version-check schemathesis==4.32.5

@@ -1,4 +1,4 @@
-//! Schemathesis against `/openapi.json`: `cargo test -p earwitness --test schemathesis`.
+//! Schemathesis against `/openapi.json`: `make test-api`.
 //!
 //! It makes up phone numbers, so it runs in a network namespace that has only loopback, with a stand-in for Twilio.
 //! It needs Linux, and `schemathesis`, `unshare` and `ip` on the `PATH`.

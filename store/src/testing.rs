@@ -121,7 +121,7 @@ impl Postgres {
     fn command(&self, program: PathBuf) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env_clear().env("LC_ALL", "C");
-        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command.envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH"));
         if self.folder.path().metadata().is_ok_and(|folder| folder.uid() == NOBODY) {
             command.uid(NOBODY).gid(NOBODY);
         }
