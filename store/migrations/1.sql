@@ -40,6 +40,7 @@ CREATE TABLE documents (
     contract TEXT NOT NULL,
     sealed_contract TEXT, -- with its secrets, until the call is answered or over
     options TEXT NOT NULL,
+    wants_webhooks BIGINT NOT NULL DEFAULT 0, -- whether the process that accepted it sends them
     result TEXT
 );
 

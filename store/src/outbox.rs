@@ -47,7 +47,9 @@ impl Store {
         call: &StoredCall,
         alert: Option<&StoredEvent>,
     ) -> Result<()> {
-        if self.0.settings.webhook_url.is_none() {
+        // A command that was run without the server's settings can be the one that closes a call after a crash.
+        let wanted = sql!("SELECT wants_webhooks AS n FROM documents WHERE call_id = $1", call.id);
+        if self.0.settings.webhook_url.is_none() && wanted.number(tx).await? == 0 {
             return Ok(());
         }
         let (now, mut data) = (Timestamp::now(), json!(call));

@@ -211,11 +211,13 @@ impl Store {
         mask::options(&mut options);
         let waits = matches!(status, Status::Draft | Status::Queued);
         sql!(
-            "INSERT INTO documents (call_id, contract, sealed_contract, options) VALUES ($1, $2, $3, $4)",
+            "INSERT INTO documents (call_id, contract, sealed_contract, options, wants_webhooks)
+             VALUES ($1, $2, $3, $4, $5)",
             new.id,
             masked.to_string(),
             (waits && masked != whole).then(|| self.0.seal.close(&new.id, &whole.to_string())),
             options.to_string(),
+            u32::from(self.0.settings.webhook_url.is_some()),
         )
         .run(tx)
         .await?;

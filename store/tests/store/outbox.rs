@@ -11,7 +11,11 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-on_both!(each_webhook_has_one_holder_until_its_lease_lapses, a_failing_webhook_backs_off_for_days);
+on_both!(
+    each_webhook_has_one_holder_until_its_lease_lapses,
+    a_failing_webhook_backs_off_for_days,
+    a_call_is_reported_whoever_ends_it
+);
 
 async fn each_webhook_has_one_holder_until_its_lease_lapses(rig: Rig) {
     for _ in 0..12 {
@@ -44,4 +48,13 @@ async fn a_failing_webhook_backs_off_for_days(rig: Rig) {
     assert_eq!(rig.store.outbox().await.unwrap(), Outbox { pending: 0, given_up: 1 });
     assert_eq!(rig.store.retry_webhooks().await.unwrap(), 1);
     assert_eq!(rig.store.lease_webhooks(1, LEASE).await.unwrap()[0].attempt, 1);
+}
+
+async fn a_call_is_reported_whoever_ends_it(rig: Rig) {
+    let silent = rig.open(|settings| settings.webhook_url = None).await;
+    for (accepts, ends, pending) in [(&silent, &silent, 0), (&rig.store, &silent, 1), (&silent, &rig.store, 2)] {
+        let id = accepts.create(call_to(NUMBER), &LIMITS).await.unwrap().call.id;
+        ends.close(&id, &[Status::Queued], EndReason::Cancelled, None).await.unwrap();
+        assert_eq!(rig.store.outbox().await.unwrap().pending, pending);
+    }
 }
