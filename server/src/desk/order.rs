@@ -5,6 +5,7 @@ use std::sync::Arc;
 use earwitness_call::BuiltIn;
 use earwitness_evidence::{Contract, Value};
 use earwitness_simulator::Scenario;
+use earwitness_store::Unhealthy::DatabaseDown;
 use earwitness_store::{Created, Idempotency, NewCall, Scope, StoredCall, Token};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -131,8 +132,9 @@ impl Desk {
         idempotency: Option<Idempotency>,
     ) -> Result<Created, Refusal> {
         let (token_id, accepting) = (token.map(|token| token.id.clone()), self.board.accepting());
-        // A repeat gets its call even if the same order would now be refused.
-        if let Some(idempotency) = &idempotency {
+        // A repeat gets its call even if the same order would now be refused. Asking a database that is down would
+        // only hold up the refusal.
+        if let Some(idempotency) = idempotency.as_ref().filter(|_| self.store().health() != Err(DatabaseDown)) {
             match self.store().find_by_key(token_id.as_deref(), idempotency).await {
                 Ok(Some(call)) => return Ok(Created { call, fresh: false }),
                 Err(error) if !error.is_unavailable() => return Err(error.into()),
