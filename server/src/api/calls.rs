@@ -35,7 +35,8 @@ pub(super) async fn create_call(
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
     let order: Order = body.parse()?;
-    let idempotency = idempotency_key(&headers)?.map(|key| Idempotency { key, request: body.0 });
+    let idempotency =
+        idempotency_key(&headers)?.map(|key| Idempotency { owner: may.confined_to(), key, request: body.0 });
     let created = desk.place(order, may.token(), idempotency).await?;
     let location = [(LOCATION, format!("/v1/calls/{}", created.call.id))];
     let replayed = [("idempotent-replayed", (!created.fresh).to_string())];

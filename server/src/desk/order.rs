@@ -135,7 +135,7 @@ impl Desk {
         // A repeat gets its call even if the same order would now be refused. Asking a database that is down would
         // only hold up the refusal.
         if let Some(idempotency) = idempotency.as_ref().filter(|_| self.store().health() != Err(DatabaseDown)) {
-            match self.store().find_by_key(token_id.as_deref(), idempotency).await {
+            match self.store().find_by_key(idempotency).await {
                 Ok(Some(call)) => return Ok(Created { call, fresh: false }),
                 Err(error) if !error.is_unavailable() => return Err(error.into()),
                 _ => {}

@@ -62,9 +62,11 @@ impl NewCall {
     }
 }
 
-/// A client's key for a request. Each token has keys of its own.
+/// A client's key for a request.
 #[derive(Debug, Clone)]
 pub struct Idempotency {
+    /// Whose keys it is among. Most clients share the default, so that a retry under a new token is still a repeat.
+    pub owner: Option<String>,
     /// The key.
     pub key: String,
     /// The request's body. The order of its keys does not matter.
@@ -72,8 +74,8 @@ pub struct Idempotency {
 }
 
 impl Idempotency {
-    fn hash(&self, token_id: Option<&str>) -> String {
-        secret::hash(&json!([token_id, self.key]).to_string())
+    fn hash(&self) -> String {
+        secret::hash(&json!([self.owner, self.key]).to_string())
     }
 
     /// A hash of the masked request, since a PIN can be guessed from a hash; and its whole text, if masking changed it.
@@ -120,7 +122,7 @@ impl Store {
         let (now, mut tx) = (Timestamp::now(), self.db().begin_alone().await?);
         let (token_id, due) = (new.token_id.clone(), new.not_before.map_or(now, |time| time.max(now)));
         if let Some(idempotency) = &new.idempotency
-            && let Some(call) = self.repeat(&mut tx, token_id.as_deref(), idempotency).await?
+            && let Some(call) = self.repeat(&mut tx, idempotency).await?
         {
             return Ok(Created { call, fresh: false });
         }
@@ -141,7 +143,7 @@ impl Store {
             let (fingerprint, whole) = idempotency.fingerprint();
             sql!(
                 "INSERT INTO idempotency_keys (hash, call_id, fingerprint, sealed_request) VALUES ($1, $2, $3, $4)",
-                idempotency.hash(token_id.as_deref()),
+                idempotency.hash(),
                 new.id,
                 fingerprint,
                 whole.map(|whole| self.0.seal.close(&new.id, &whole)),
@@ -155,17 +157,12 @@ impl Store {
     }
 
     /// The call that an earlier request with this key made.
-    pub async fn find_by_key(&self, token_id: Option<&str>, idempotency: &Idempotency) -> Result<Option<StoredCall>> {
-        self.repeat(&mut *self.db().read().await?, token_id, idempotency).await
+    pub async fn find_by_key(&self, idempotency: &Idempotency) -> Result<Option<StoredCall>> {
+        self.repeat(&mut *self.db().read().await?, idempotency).await
     }
 
-    async fn repeat(
-        &self,
-        connection: &mut AnyConnection,
-        token_id: Option<&str>,
-        idempotency: &Idempotency,
-    ) -> Result<Option<StoredCall>> {
-        let query = sql!("SELECT * FROM idempotency_keys WHERE hash = $1", idempotency.hash(token_id));
+    async fn repeat(&self, connection: &mut AnyConnection, idempotency: &Idempotency) -> Result<Option<StoredCall>> {
+        let query = sql!("SELECT * FROM idempotency_keys WHERE hash = $1", idempotency.hash());
         let Some(earlier) = query.optional(connection).await? else { return Ok(None) };
         let (id, (fingerprint, whole)) = (earlier.get::<String>("call_id")?, idempotency.fingerprint());
         let earlier_fingerprint = earlier.get::<Option<String>>("fingerprint")?.ok_or(StoreError::Deleted)?;

@@ -1,7 +1,7 @@
 //! Accepting calls.
 
 use earwitness_call::EndReason;
-use earwitness_store::{Idempotency, Limits, NewCall, Scope, Status, StoreError, Unhealthy};
+use earwitness_store::{Idempotency, Limits, NewCall, Status, StoreError, Unhealthy};
 use futures_util::future::join_all;
 use serde_json::{Value as Json, json};
 
@@ -9,7 +9,7 @@ use crate::support::*;
 
 on_both!(
     racing_requests_with_one_key_make_one_call,
-    a_key_belongs_to_one_request_and_one_token,
+    a_key_belongs_to_one_request_and_one_owner,
     a_number_takes_only_so_many_calls_even_in_a_race,
     a_blocked_number_is_refused,
     odd_input_is_stored_or_refused_plainly,
@@ -17,7 +17,7 @@ on_both!(
 );
 
 pub fn keyed(key: &str, request: Json) -> NewCall {
-    NewCall { idempotency: Some(Idempotency { key: key.into(), request }), ..call_to(NUMBER) }
+    NewCall { idempotency: Some(Idempotency { owner: None, key: key.into(), request }), ..call_to(NUMBER) }
 }
 
 async fn racing_requests_with_one_key_make_one_call(rig: Rig) {
@@ -29,14 +29,14 @@ async fn racing_requests_with_one_key_make_one_call(rig: Rig) {
     assert_eq!(rig.store.list(&Default::default(), None, 10).await.unwrap().items.len(), 1);
 }
 
-async fn a_key_belongs_to_one_request_and_one_token(rig: Rig) {
+async fn a_key_belongs_to_one_request_and_one_owner(rig: Rig) {
     let first = rig.create(keyed("k", json!({"a": 1, "b": {"c": 2, "d": 3}}))).await;
     let reordered = keyed("k", json!({"b": {"d": 3, "c": 2}, "a": 1}));
-    assert_eq!(rig.store.find_by_key(None, reordered.idempotency.as_ref().unwrap()).await.unwrap().unwrap(), first);
+    assert_eq!(rig.store.find_by_key(reordered.idempotency.as_ref().unwrap()).await.unwrap().unwrap(), first);
     assert_eq!(rig.create(reordered).await, first);
     refused!(rig.store.create(keyed("k", json!({"a": 2})), &LIMITS).await, StoreError::KeyReused);
-    let token_id = Some(rig.store.create_token("other", Scope::Full).await.unwrap().0.id);
-    assert_ne!(rig.create(NewCall { token_id, ..keyed("k", json!({"a": 2})) }).await.id, first.id);
+    let idempotency = Some(Idempotency { owner: Some("other".into()), key: "k".into(), request: json!({"a": 2}) });
+    assert_ne!(rig.create(NewCall { idempotency, ..call_to(NUMBER) }).await.id, first.id);
 }
 
 async fn a_number_takes_only_so_many_calls_even_in_a_race(rig: Rig) {

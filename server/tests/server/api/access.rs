@@ -71,6 +71,8 @@ async fn each_scope_opens_only_its_own_operations() {
 async fn a_trial_token_keeps_to_its_limits_and_sees_only_its_own_calls() {
     let rig = Rig::ready().await;
     let theirs = rig.api.place_with_key(&draft(), "shared").await.path();
+    let rotated = rig.server.store().create_token("new", Scope::Full).await.unwrap().1;
+    assert_eq!(rig.api.with_token(Some(&rotated)).place_with_key(&draft(), "shared").await.path(), theirs);
     let (token, secret) = rig.server.store().create_token("agent", trial(2)).await.unwrap();
     let (api, order) = (rig.api.with_token(Some(&secret)), in_text("restaurant-reservation-en"));
 
