@@ -31,7 +31,6 @@ CREATE INDEX calls_by_end_reason ON calls (end_reason, created_at, id, outcome, 
 CREATE INDEX calls_by_outcome ON calls (outcome, created_at, id, token_id, direction, status);
 CREATE INDEX calls_by_token ON calls (token_id, created_at, id, direction, status);
 CREATE INDEX calls_by_direction ON calls (direction, created_at, id, status);
-CREATE INDEX calls_by_carrier_id ON calls (carrier_id);
 CREATE INDEX calls_by_due_time ON calls (status, due_at, id);
 CREATE INDEX calls_by_end_time ON calls (ended_at);
 

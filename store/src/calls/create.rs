@@ -196,7 +196,7 @@ impl Store {
             new.not_before,
             new.not_before.map_or(at, |time| time.max(at)),
             new.route,
-            new.carrier_id.as_deref().map(indexable),
+            new.carrier_id,
             at,
         );
         if added.run(tx).await? == 0 {

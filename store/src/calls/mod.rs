@@ -220,15 +220,6 @@ impl Store {
         load(&mut *self.db().read().await?, id).await
     }
 
-    /// The call whose present attempt has this id at its carrier.
-    pub async fn find_by_carrier_id(&self, carrier_id: &str) -> Result<Option<StoredCall>> {
-        let query = sql!(
-            "SELECT {COLUMNS} FROM calls c JOIN documents d ON d.call_id = c.id WHERE c.carrier_id = $1",
-            carrier_id
-        );
-        self.db().query(query).await?.first().map(StoredCall::from_row).transpose()
-    }
-
     /// Queues a draft, for now or for its own time if that is later.
     pub async fn approve(&self, id: &str) -> Result<StoredCall> {
         let mut tx = self.db().begin().await?;
@@ -254,11 +245,6 @@ impl Store {
             })
         };
         rows.iter().map(attempt).collect()
-    }
-
-    /// How many outgoing calls are dialling or live, on all nodes.
-    pub async fn active_calls(&self) -> Result<u64> {
-        count_active(&mut *self.db().read().await?).await
     }
 
     pub(crate) async fn status(&self, id: &str) -> Result<Status> {

@@ -36,7 +36,7 @@ async fn racing_nodes_claim_each_call_once_and_keep_to_the_limit(rig: Rig) {
     }
     join_all((0..30).map(|_| rig.create(call_to("sim:table")))).await;
     let first = join_all(nodes.iter().map(|node| claim_all(node, &Limits { at_once: 7, ..LIMITS }))).await.concat();
-    assert_eq!((first.len(), rig.store.active_calls().await.unwrap()), (7, 7));
+    assert_eq!(first.len(), 7);
     let all = [first, join_all(nodes.iter().map(|node| claim_all(node, &LIMITS))).await.concat()].concat();
     assert_eq!((all.len(), all.iter().collect::<HashSet<_>>().len()), (30, 30));
 }
@@ -67,13 +67,12 @@ async fn redials_are_counted_and_limited(rig: Rig) {
     let (node, stranger, limits) = (rig.node().await, rig.node().await, Limits { per_number: 2, ..LIMITS });
     let id = rig.dial(&node, call_to(NUMBER)).await;
     node.set_route(&id, "twilio", Some("CA1")).await.unwrap();
-    assert_eq!(rig.store.find_by_carrier_id("CA1").await.unwrap().unwrap().id, id);
     refused!(stranger.requeue(&id, Timestamp::now(), true, "busy").await, StoreError::WrongStatus(_));
     for (counted, attempts) in [(true, 2), (false, 2)] {
         node.requeue(&id, Timestamp::now(), counted, "busy").await.unwrap();
         assert_eq!(node.claim(&limits).await.unwrap().unwrap().attempts, attempts);
     }
-    assert_eq!(rig.store.find_by_carrier_id("CA1").await.unwrap(), None, "a late callback must not end the redial");
+    assert_eq!(rig.store.get(&id).await.unwrap().carrier_id, None);
     node.requeue(&id, Timestamp::now(), true, "no_answer").await.unwrap();
     assert_eq!(node.claim(&limits).await.unwrap(), None);
     let attempts = rig.store.attempts(&id).await.unwrap();
