@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use earwitness_sip_bridge::CarrierSettings;
-use earwitness_sip_bridge::stand_in::{FarEnd, Mishap, Script, StandInApi};
+use earwitness_sip_bridge::stand_in::{Callbacks, FarEnd, Mishap, Script, StandInApi};
 use serde_json::{Value, json};
 
 use super::with;
@@ -45,6 +45,7 @@ async fn only_a_plain_no_answer_or_busy_is_redialled() {
     let outcomes = [
         (Script::from(FarEnd::Busy), 2, "busy", 3, 3),
         (FarEnd::NoAnswer.into(), 1, "no_answer", 2, 2),
+        (Script { callbacks: Callbacks::Shuffled, ..FarEnd::NoAnswer.into() }, 1, "no_answer", 2, 2),
         (FarEnd::NoAnswer.into(), 0, "no_answer", 1, 1),
         (Mishap::Refused.into(), 2, "dial_failed", 1, 0),
         (FarEnd::Unreachable.into(), 2, "dial_failed", 1, 1),
