@@ -123,7 +123,9 @@ impl Vendor for Wavix {
             "timeout": order.ring_seconds,
             "voicemail_detection": order.dial.detect_machine,
         });
-        self.rest.json(Method::POST, self.rest.url(&["calls"]), body).map(|reply| expect_at(&reply?, "/id")).boxed()
+        // The specification prefers `id`, but its own example has only the older `uuid`.
+        let id = |reply: Value| expect_at(&reply, "/id").or_else(|_| expect_at(&reply, "/uuid"));
+        self.rest.json(Method::POST, self.rest.url(&["calls"]), body).map(move |reply| id(reply?)).boxed()
     }
 
     fn answer<'a>(&'a self, sid: &'a str, invite: &'a Invite) -> Reply<'a, ()> {

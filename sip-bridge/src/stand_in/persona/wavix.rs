@@ -37,7 +37,7 @@ impl Persona for Wavix {
                 url(&order, "/callback_url", "http")?;
                 let (to, from) = (destination(&order, "/to")?, own_number(exchange, &order, "/from")?);
                 let (sid, ring_seconds) = (self.new_sid(), number(&order, "/timeout", 1..=600, 60)?);
-                let body = json!({"id": sid, "uuid": sid, "event_type": "call_setup"});
+                let body = json!({"uuid": sid, "event_type": "call_setup"});
                 return Ok(Served {
                     status: 200,
                     body,
