@@ -20,8 +20,9 @@ use futures_util::future::try_join_all;
 use tokio::runtime::Builder;
 use tokio::time::sleep;
 
-const CALLS: u32 = 20;
-const TURNS: usize = 3;
+const CALLS: u32 = 40;
+/// The agent gives up on someone who asks the same thing much more often.
+const TURNS: usize = 2;
 const FRAME: Duration = Duration::from_millis(20);
 const QUIET: Frame = [0.0; FRAME_SAMPLES];
 const FAR_END: &str = "far-end";
@@ -131,7 +132,7 @@ async fn measure(name: &str, question: &[Frame], ring: impl AsyncFn() -> Result<
     let before = server_cpu()?;
     // Calls start out of step with one another and with the 20 ms beat.
     let calls = (0..CALLS).map(async |call| {
-        sleep(Duration::from_millis(137) * call).await;
+        sleep(Duration::from_millis(613) * call).await;
         ring().await?.talk(question).await
     });
     let (replies, lengths): (Vec<_>, Vec<_>) = try_join_all(calls).await?.into_iter().unzip();
@@ -154,6 +155,7 @@ fn main() -> Result<()> {
     let (gateway, data) = (theirs.block_on(livekit::StandIn::start())?, tempfile::TempDir::new()?);
     let config = Config {
         listen: "127.0.0.1:0".parse()?,
+        max_calls: NonZeroUsize::new(2 * CALLS as usize),
         data_dir: Some(data.path().into()),
         twilio: TwilioSettings { auth_token: Some("token".into()), ..TwilioSettings::default() },
         livekit: gateway.settings(),
