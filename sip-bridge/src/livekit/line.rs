@@ -221,11 +221,11 @@ impl Sender {
 
 /// A SIP REFER. It ends when the target has answered, or will not.
 async fn transfer(seat: Seat, target: String) -> Result<(), CarrierError> {
-    sleep(IN_FLIGHT).await;
+    let (transfer_to, ()) = tokio::join!(refer_to(&seat, target), sleep(IN_FLIGHT));
     let request = TransferSipParticipantRequest {
         participant_identity: seat.phone,
         room_name: seat.room.clone(),
-        transfer_to: if target.starts_with('+') { format!("tel:{target}") } else { target },
+        transfer_to: transfer_to?,
         ringing_timeout: Some(TRANSFER_RINGING.into()),
         ..Default::default()
     };
@@ -237,4 +237,14 @@ async fn transfer(seat: Seat, target: String) -> Result<(), CarrierError> {
     }
     let code = reply.sip_status.map(|status| status.code.to_string());
     Err(CarrierError::Refused { status: 200, code, message: "the transfer was not accepted".into() })
+}
+
+/// Plivo takes a number only as an address at the trunk's own domain.
+async fn refer_to(seat: &Seat, target: String) -> Result<String, CarrierError> {
+    if !target.starts_with('+') {
+        return Ok(target);
+    }
+    let address = seat.client.dialling_trunk().await?.unwrap_or_default().address;
+    let host = address.split(':').next().filter(|host| host.ends_with(".zt.plivo.com"));
+    Ok(host.map_or_else(|| format!("tel:{target}"), |host| format!("sip:{target}@{host}")))
 }

@@ -139,7 +139,7 @@ impl Settings {
     pub async fn survey_trunks(&self) -> Result<TrunkSurvey, CarrierError> {
         let client = self.client()?;
         let (inbound, rules, outbound) =
-            tokio::try_join!(client.inbound_trunks(), client.dispatch_rules(), client.outbound_trunks())?;
+            tokio::try_join!(client.inbound_trunks(), client.dispatch_rules(), client.dialling_trunk())?;
         let leads_here = |rule: &&proto::SipDispatchRuleInfo| {
             matches!(rule.rule.as_ref().and_then(|rule| rule.rule.as_ref()),
                 Some(sip_dispatch_rule::Rule::DispatchRuleIndividual(rooms)) if rooms.room_prefix == client.incoming_prefix())
@@ -148,14 +148,11 @@ impl Settings {
             let trunk = inbound.iter().find(|trunk| trunk.sip_trunk_id == *id);
             trunk.is_some_and(|trunk| trunk.auth_username.is_empty() && !is_narrow(&trunk.allowed_addresses))
         };
-        let is_ours = |trunk: &proto::SipOutboundTrunkInfo| {
-            client.outbound_trunk.as_ref().map_or(trunk.name == client.prefix, |id| trunk.sip_trunk_id == *id)
-        };
         let ours: Vec<_> = rules.iter().filter(leads_here).collect();
         Ok(TrunkSurvey {
             takes_calls: !ours.is_empty(),
             is_open_to_all: ours.iter().any(|rule| rule.trunk_ids.is_empty() || rule.trunk_ids.iter().any(is_open)),
-            places_calls: outbound.iter().any(is_ours),
+            places_calls: outbound.is_some(),
         })
     }
 
@@ -190,6 +187,14 @@ impl Client {
 
     async fn outbound_trunks(&self) -> Result<Vec<proto::SipOutboundTrunkInfo>, CarrierError> {
         Ok(self.api.ask::<proto::ListSipOutboundTrunkResponse>("SIP/ListSIPOutboundTrunk", ()).await?.items)
+    }
+
+    /// The one that the settings name, or else the one that we made.
+    pub(super) async fn dialling_trunk(&self) -> Result<Option<proto::SipOutboundTrunkInfo>, CarrierError> {
+        let is_chosen = |trunk: &proto::SipOutboundTrunkInfo| {
+            self.outbound_trunk.as_ref().map_or(trunk.name == self.prefix, |id| trunk.sip_trunk_id == *id)
+        };
+        Ok(self.outbound_trunks().await?.into_iter().find(is_chosen))
     }
 
     pub(super) async fn our_outbound_trunk(&self) -> Result<Option<String>, CarrierError> {

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use earwitness_sip_bridge::livekit::stand_in::{OUR_NUMBER, StandIn};
+use earwitness_sip_bridge::livekit::stand_in::{OUR_NUMBER, StandIn, THEIR_NUMBER};
 use earwitness_sip_bridge::livekit::{Login, PLIVO_ADDRESSES, Settings, Trunk, WEBHOOK_PATH};
-use earwitness_sip_bridge::{CarrierError, Fault, LegEvent};
+use earwitness_sip_bridge::{CarrierError, Dial, DialEvent, DialFailure, Fault, LegCommand, LegEvent, Rang};
 use serde_json::json;
 use tokio::time::{sleep, timeout};
 
@@ -75,6 +75,49 @@ async fn a_call_outlives_its_session_and_takes_keys_from_the_phone_alone() {
     call.pause(25).await;
     call.converse().await;
     assert!(rig.faults.is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_transfer_on_plivo_names_the_trunks_own_domain() {
+    let gateway = Gateway::stand_in().await;
+    gateway.settings.set_up(&trunk("127.0.0.1", "123.zt.plivo.com:5061")).await.unwrap();
+    let mut call = Rig::start(&gateway).await.call_in(&gateway).await;
+    call.leg.send(LegCommand::Transfer("+12025550199")).await;
+    call.until("end", |call| call.end.is_some()).await;
+    let Telephone::StandIn(phone) = &call.phone else { unreachable!() };
+    assert_eq!(phone.transferred_to.as_deref(), Some("sip:+12025550199@123.zt.plivo.com"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_sip_failure_has_its_ending_and_none_denies_that_a_ringing_phone_rang() {
+    let mut gateway = Gateway::stand_in().await;
+    let rig = Rig::start(&gateway).await;
+    for (status, reason) in [
+        (486, DialFailure::Busy),
+        (603, DialFailure::Busy),
+        (480, DialFailure::NoAnswer),
+        (404, DialFailure::Failed),
+        (503, DialFailure::Failed),
+    ] {
+        let mut dialling = rig.carrier.dial(Dial::new("call", THEIR_NUMBER));
+        let phone = gateway.stand_in.as_mut().unwrap().dialled().await;
+        while !matches!(timeout(Duration::from_secs(40), dialling.next()).await.unwrap(), DialEvent::Ringing) {}
+        phone.refuse(status);
+        let error = dialling.answered().await.unwrap_err();
+        assert_eq!((error.reason, error.rang), (reason, Rang::Yes), "{error}");
+        assert!(error.detail.contains(&format!("SIP {status}")), "{error}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_a_trunks_outright_refusal_lets_the_next_route_be_tried() {
+    let gateway = Gateway::stand_in().await;
+    let rig = Rig::start(&gateway).await;
+    for (status, rang) in [(403, Rang::No), (404, Rang::No), (500, Rang::Maybe), (503, Rang::Maybe)] {
+        gateway.stand_in.as_ref().unwrap().refuse_next_call(status);
+        let error = rig.carrier.dial(Dial::new("call", THEIR_NUMBER)).answered().await.unwrap_err();
+        assert_eq!((error.reason, error.rang), (DialFailure::Failed, rang), "{error}");
+    }
 }
 
 #[tokio::test]

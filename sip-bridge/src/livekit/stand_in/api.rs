@@ -104,6 +104,9 @@ async fn dial(server: &Arc<Server>, request: proto::CreateSipParticipantRequest)
     if !is_known && request.trunk.is_none() {
         return Err(not_found());
     }
+    if let Some(status) = server.state().next_refusal.take() {
+        return Err(sip_refusal(status));
+    }
     let (room, (reply, outcome)) = (server.room(&request.room_name), oneshot::channel());
     _ = server.dials.send(Phone::join(server, room, &request.participant_identity, &request.sip_call_to, Some(reply)));
     let ringing = request.ringing_timeout.and_then(|time| time.try_into().ok()).unwrap_or(Duration::from_secs(180));

@@ -107,6 +107,11 @@ impl StandIn {
         self.server.state().weather = weather;
     }
 
+    /// Has the trunk answer the next call that is placed with a SIP status, before any phone rings.
+    pub fn refuse_next_call(&self, status: u16) {
+        self.server.state().next_refusal = Some(status);
+    }
+
     /// Starts an incoming call, in a room named as a dispatch rule with `room_prefix` would. It sends no webhook.
     pub fn ring(&self, room_prefix: &str) -> Phone {
         let room = self.server.room(&format!("{room_prefix}_{THEIR_NUMBER}_{}", random_hex()));
@@ -180,6 +185,7 @@ struct State {
     rules: Vec<proto::SipDispatchRuleInfo>,
     outbound: Vec<proto::SipOutboundTrunkInfo>,
     weather: Weather,
+    next_refusal: Option<u16>,
 }
 
 impl Server {
