@@ -1,6 +1,6 @@
 //! A LiveKit server and its SIP service in one, on loopback, for tests. The audio is real WebRTC.
 //!
-//! It does what livekit-server 1.13.5 and livekit-sip were seen to do, including these:
+//! It does what livekit-server 1.13.5 and livekit-sip 1.4 were seen to do, including these:
 //! - An incoming call rings until a track of ours carries packets, and is refused if its room is deleted.
 //! - The SIP service subscribes to our track only after a call that we placed has been answered.
 //! - A resumed session gets an ICE restart, and an unknown one is told to join afresh.
