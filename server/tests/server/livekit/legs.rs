@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use earwitness_media_core::{Audio, G711, MarkId};
-use earwitness_sip_bridge::livekit::stand_in::{OUR_NUMBER, THEIR_NUMBER};
+use earwitness_sip_bridge::livekit::stand_in::{OUR_NUMBER, THEIR_NUMBER, Weather};
 use earwitness_sip_bridge::livekit::{Settings, TrunkSurvey};
 use earwitness_sip_bridge::{
     CallInfo, CallState, Carrier, CarrierError, CarrierSettings, Dial, DialEvent, DialFailure, Dialling, Direction,
@@ -312,6 +312,22 @@ pub async fn a_call_outlives_its_signal_connection(mut gateway: Gateway) {
     call.phone.hang_up().await;
     let ending = async { while !matches!(call.leg.recv().await, LegEvent::Ended(LegEnd::RemoteHangUp)) {} };
     timeout(PATIENCE, ending).await.unwrap();
+}
+
+/// For the real servers alone. The breaks are one too short to be noticed, and one that needs a new path.
+pub async fn a_call_outlives_a_break_in_its_audio_path(mut gateway: Gateway) {
+    let router = Router::with_nat(&mut gateway.settings, Weather::default()).await;
+    let mut rig = Rig::start(&gateway).await;
+    let mut call = rig.call_in(&gateway).await;
+    call.converse().await;
+    for seconds in [2, 8] {
+        router.set_loss(1.0);
+        call.pause(50 * seconds).await;
+        router.set_loss(0.0);
+        call.pause(250).await;
+        call.converse().await;
+    }
+    assert!(rig.faults.is_empty());
 }
 
 pub async fn a_second_set_up_changes_no_id_and_the_checks_pass(gateway: Gateway) {

@@ -34,6 +34,12 @@ macro_rules! on_both {
             }
 
             #[tokio::test(flavor = "multi_thread")]
+            async fn a_call_outlives_a_break_in_its_audio_path() {
+                let Some(gateway) = Gateway::live().await else { return };
+                super::legs::a_call_outlives_a_break_in_its_audio_path(gateway).await;
+            }
+
+            #[tokio::test(flavor = "multi_thread")]
             async fn audio_can_go_through_the_turn_server() {
                 let Some(mut gateway) = Gateway::live().await else { return };
                 gateway.settings.relay_only = true;

@@ -58,6 +58,11 @@ impl Router {
         self.cut.send(()).unwrap();
     }
 
+    /// The share of packets that the NAT loses from now on.
+    pub fn set_loss(&self, loss: f64) {
+        self.ways.iter().for_each(|way| way.lock().unwrap().0.loss = loss);
+    }
+
     /// Towards the server, and back.
     pub fn packets(&self) -> [Packets; 2] {
         self.ways.each_ref().map(|way| way.lock().unwrap().1)
