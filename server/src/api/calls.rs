@@ -9,6 +9,7 @@ use earwitness_call::EndReason;
 use earwitness_store::{self as store, Filter, Idempotency};
 use jiff::Timestamp;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use utoipa::IntoParams;
 
 use super::AtDesk;
@@ -91,7 +92,8 @@ pub(super) async fn list_calls(
     // A plus that was not escaped arrives as a space.
     let number = number.map(|number| number.replacen(' ', "+", 1));
     let filter = Filter { status, direction, number, token_id: may.confined_to(), end_reason, outcome, since, until };
-    Ok(Json(desk.store().list(&filter, cursor.as_deref(), page_size(limit)?).await?.into()))
+    let page = desk.store().list_as::<Box<RawValue>>(&filter, cursor.as_deref(), page_size(limit)?).await?;
+    Ok(Json(page.into()))
 }
 
 /// Get a call

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use earwitness_call::EndReason;
-use earwitness_evidence::{Contract, Verdict};
+use earwitness_evidence::Contract;
 use earwitness_store::{self as store, StoredCall};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value as Json;
+use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
 use crate::desk::Options;
@@ -54,13 +55,13 @@ pub(crate) struct Call {
     end_reason: Option<EndReason>,
     /// The verdict, once it has ended.
     #[schema(value_type = Option<VerdictSchema>)]
-    result: Option<Verdict>,
+    result: Option<Box<RawValue>>,
     /// Whether it has a recording.
     recorded: bool,
 }
 
-impl From<StoredCall> for Call {
-    fn from(call: StoredCall) -> Self {
+impl<V: Serialize> From<StoredCall<V>> for Call {
+    fn from(call: StoredCall<V>) -> Self {
         Self {
             options: call.options,
             id: call.id,
@@ -78,7 +79,7 @@ impl From<StoredCall> for Call {
             started_at: call.started_at,
             ended_at: call.ended_at,
             end_reason: call.end_reason,
-            result: call.result,
+            result: call.result.map(|verdict| to_raw_value(&verdict).expect("a verdict is plain data")),
             recorded: call.recorded,
         }
     }

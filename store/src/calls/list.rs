@@ -3,6 +3,7 @@
 use earwitness_call::EndReason;
 use jiff::Timestamp;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::{COLUMNS, Direction, Status, StoredCall};
 use crate::db::{name_of, sql};
@@ -56,6 +57,16 @@ impl<T> Page<T> {
 impl Store {
     /// The calls that match, newest first.
     pub async fn list(&self, filter: &Filter, cursor: Option<&str>, limit: u32) -> Result<Page<StoredCall>> {
+        self.list_as(filter, cursor, limit).await
+    }
+
+    /// As [`Store::list`], with each verdict read as a `V`. Verdicts are most of a page, and raw JSON is far cheaper.
+    pub async fn list_as<V: DeserializeOwned>(
+        &self,
+        filter: &Filter,
+        cursor: Option<&str>,
+        limit: u32,
+    ) -> Result<Page<StoredCall<V>>> {
         let status = |ended| filter.status.filter(|status| (*status == Status::Ended) == ended).map(name_of);
         // The most selective first, as only its index is used.
         let equalities = [
@@ -87,7 +98,8 @@ impl Store {
             ") page JOIN calls c ON c.id = page.id JOIN documents d ON d.call_id = c.id
              ORDER BY c.created_at DESC, c.id DESC",
         );
-        let calls = self.db().query(query).await?.iter().map(StoredCall::from_row).collect::<Result<_>>()?;
+        let calls: Vec<StoredCall<V>> =
+            self.db().query(query).await?.iter().map(StoredCall::from_row).collect::<Result<_>>()?;
         Ok(Page::of(calls, limit, |last| format!("{}.{}", last.created_at.as_millisecond(), last.id)))
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use earwitness_call::EndReason;
 use earwitness_evidence::{Contract, Verdict};
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use sqlx::AnyConnection;
@@ -100,10 +101,10 @@ impl Limits {
     }
 }
 
-/// A call as it is stored.
+/// A call as it is stored. `V` is what its verdict is read as.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct StoredCall {
+pub struct StoredCall<V = Verdict> {
     /// Its id.
     pub id: String,
     /// How far it has got.
@@ -140,12 +141,12 @@ pub struct StoredCall {
     /// Why it ended.
     pub end_reason: Option<EndReason>,
     /// Its verdict, once it has ended.
-    pub result: Option<Verdict>,
+    pub result: Option<V>,
     /// Whether its audio is kept.
     pub recorded: bool,
 }
 
-impl StoredCall {
+impl<V: DeserializeOwned> StoredCall<V> {
     /// The other party's number, which a caller may have withheld.
     pub fn number(&self) -> Option<&str> {
         other_party(self.direction, &self.to, self.from.as_deref())
