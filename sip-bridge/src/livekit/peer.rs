@@ -2,7 +2,6 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::ops::RangeInclusive;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use rtc::rtp;
 use rtc::rtp_transceiver::rtp_sender::{
     RTCRtpCodec, RTCRtpCodecParameters, RTCRtpCodingParameters, RTCRtpEncodingParameters, RtpCodecKind,
 };
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, MutexGuard, mpsc};
 use tokio::time::Instant;
 use webrtc::data_channel::{DataChannel, DataChannelEvent};
 use webrtc::error::{Error, Result};
@@ -55,14 +54,20 @@ pub(super) struct Network {
 }
 
 impl Network {
-    fn free_port(&self) -> Result<u16> {
-        // Taking them in turn keeps calls that start together apart, and rests a port after its call.
-        static NEXT: AtomicUsize = AtomicUsize::new(0);
-        let Some(ports) = &self.ports else { return Ok(0) };
-        let next = |_| ports.start() + (NEXT.fetch_add(1, Ordering::Relaxed) % ports.len()) as u16;
+    /// Keep the guard until the port is bound, or a call that starts meanwhile could find it free too.
+    async fn free_port(&self) -> Result<(u16, Option<MutexGuard<'static, usize>>)> {
+        // Taking them in turn rests a port after its call.
+        static TURN: Mutex<usize> = Mutex::const_new(0);
+        let Some(ports) = &self.ports else { return Ok((0, None)) };
+        let mut turn = TURN.lock().await;
+        let next = |_| {
+            *turn = (*turn + 1) % ports.len();
+            ports.start() + *turn as u16
+        };
         let is_free = |port: &u16| self.addresses.iter().all(|ip| std::net::UdpSocket::bind((*ip, *port)).is_ok());
         let port = ports.clone().map(next).find(is_free);
-        port.ok_or_else(|| Error::Other("no port of livekit.udp_ports is free on the bind address".into()))
+        let port = port.ok_or_else(|| Error::Other("no port of livekit.udp_ports is free on the bind address".into()));
+        Ok((port?, Some(turn)))
     }
 }
 
@@ -111,7 +116,7 @@ impl Peer {
         }
         let policy = if network.relay_only { RTCIceTransportPolicy::Relay } else { RTCIceTransportPolicy::All };
         let configuration = RTCConfigurationBuilder::new().with_ice_servers(relays).with_ice_transport_policy(policy);
-        let port = network.free_port()?;
+        let (port, _until_bound) = network.free_port().await?;
         let builder = PeerConnectionBuilder::new()
             .with_configuration(configuration.build())
             .with_media_engine(media)
