@@ -43,7 +43,7 @@ impl<'a> Observer<'a> {
                 let fields = ["recognition_ms", "turn_end_ms", "speech_ms"].into_iter().zip(stages_ms(trace));
                 // Signed, as OpenTelemetry would make text of an unsigned number.
                 fields.chain([("reply_ms", trace.ttfa_ms)]).for_each(|(name, ms)| _ = span.record(name, ms as i64));
-                tracing::debug!(parent: &span, "replied");
+                span.in_scope(|| tracing::debug!("replied"));
             }
             EventKind::Ignored(said) | EventKind::Machine(said) => _ = self.close_turn(&said.turn_id),
             EventKind::Final(Said { text, second: Some(Second::Heard(second)), .. }) => {
