@@ -22,6 +22,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 DEPLOY = Path(__file__).resolve().parent
 # What Grafana would put in place of its variables.
 VARIABLES = {"$__rate_interval": "2m", "$__range": "5m", "$node": ".*"}
+SELECTOR = r"\b(?:earwitness_\w+|process_\w+|up)\b(?:\{.*?\})?"
 # Two calls more than the server takes, so that some are refused.
 CALLS = 8
 ENDINGS = "finish,finish,hang-up,cut,garbage,finish"
@@ -72,7 +73,7 @@ def queries() -> Iterator[str]:
         for target in panel.get("targets", []):
             yield re.sub(r"\$\w+", lambda variable: VARIABLES[variable[0]], target["expr"])
     yield from re.findall(r"query: (.+)", (DEPLOY / "kubernetes/autoscale.yaml").read_text())
-    yield from sorted(set(re.findall(r"earwitness_\w+(?:\{.*?\})?", (DEPLOY / "prometheus/alerts.yml").read_text())))
+    yield from sorted(set(re.findall(SELECTOR, (DEPLOY / "prometheus/alerts.yml").read_text())))
 
 
 def has_data(prometheus: str, query: str) -> bool:
@@ -103,7 +104,7 @@ def main() -> None:
         running.enter_context(serving(command, f"http://{prometheus}/-/ready", folder / "prometheus.log", env))
 
         # Only the metrics are on trial here, so no reply is too slow.
-        command = [loadtest, "replay", f"http://{server}", f"--calls={CALLS}", f"--endings={ENDINGS}", "--settle=6s"]
+        command = [loadtest, "replay", f"http://{server}", f"--calls={CALLS}", f"--endings={ENDINGS}", "--settle=12s"]
         subprocess.run([*command, "--allow-refusals", "--budget=1h", "--max-cut-ins=100"], env=env, check=True)
 
         subprocess.run(["promtool", "check", "metrics"], input=get(f"http://{server}/metrics", token), check=True)
