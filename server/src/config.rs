@@ -208,7 +208,7 @@ impl Config {
 }
 
 /// An empty variable counts as unset, as Compose files and CI systems pass them.
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     Some(env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

@@ -14,7 +14,8 @@ pub fn recording() -> PathBuf {
 
 pub fn loadtest(command: &str) -> Command {
     let mut loadtest = Command::new(env!("CARGO_BIN_EXE_loadtest"));
-    let is_setting = |name: &String| ["EARWITNESS_", "TWILIO_", "LIVEKIT_"].iter().any(|it| name.starts_with(it));
+    let is_setting =
+        |name: &String| ["EARWITNESS_", "TWILIO_", "LIVEKIT_", "OTEL_"].iter().any(|it| name.starts_with(it));
     for name in std::env::vars().map(|(name, _)| name).filter(is_setting).filter(|it| !it.ends_with("MODELS_DIR")) {
         loadtest.env_remove(name);
     }

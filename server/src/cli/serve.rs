@@ -51,7 +51,7 @@ async fn serve(
     engines: Option<Engines>,
     tunnelled: bool,
 ) -> anyhow::Result<ExitCode> {
-    telemetry::start(config.log);
+    let _spans = telemetry::start(config.log).context("cannot send spans; check the OTEL_ variables")?;
     // The usual soft limit of 1,024 open files runs out at about 300 calls.
     _ = rlimit::increase_nofile_limit(u64::MAX);
     let mut stop = Stop::new()?;
