@@ -34,9 +34,9 @@ pub mod transcript;
 mod value;
 pub mod verdict;
 
-pub use contract::{Action, Budget, Confirmation, Contract, ContractError, Language, Violation};
+pub use contract::{Action, Budget, Confirmation, Contract, ContractError, Errand, Language, Violation};
 pub use document::{Asr, AudioSpan, Connection, Document, Second, Source, Utterance};
-pub use engine::{Engine, FieldState, IntakeProgress, LOWEST_SCORE, Open, Reason, verify};
+pub use engine::{Check, Engine, FieldState, IntakeProgress, LOWEST_SCORE, Open, Reason, verify};
 pub use error::FormatError;
 pub use read::{agreed_value, value_in};
 pub use speech::{Act, Clause, Reading};

@@ -33,6 +33,10 @@ pub enum Kind {
     Smoking,
     /// One of the choices that the contract lists.
     Choice,
+    /// A person's name, as it was heard.
+    Name,
+    /// The callee's own words, such as a message.
+    Text,
     /// That the callee committed to the job.
     Confirmed,
 }
@@ -60,7 +64,17 @@ impl Kind {
 
     /// Whether it is said in numbers, which one recogniser is not trusted to get right.
     pub fn is_number(self) -> bool {
-        !matches!(self, Self::Breakfast | Self::Smoking | Self::Choice | Self::Confirmed)
+        self.is_code() || self.is_amount() || matches!(self, Self::Date | Self::Time)
+    }
+
+    /// Whether it is an amount of people, money or goods.
+    pub fn is_amount(self) -> bool {
+        matches!(self, Self::Count | Self::Price | Self::Quantity)
+    }
+
+    /// Whether it holds whatever words the callee answers with.
+    pub fn is_dictated(self) -> bool {
+        matches!(self, Self::Name | Self::Text)
     }
 }
 
@@ -131,7 +145,7 @@ pub enum Value {
         /// The unit's one spelling, such as `kg`, `cases` or `箱`; empty where a contract gives none.
         unit: &'static str,
     },
-    /// A phone number, serial, reference or choice.
+    /// A phone number, serial, reference, choice, name or message.
     Text(String),
     /// Breakfast, smoking or confirmed.
     Flag(bool),
@@ -161,6 +175,31 @@ impl Value {
             }
             _ => None,
         }
+    }
+
+    /// The characters of a code or a whole amount.
+    pub(crate) fn characters(&self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text.clone()).filter(|text| text.is_ascii()),
+            Self::Count(count) => Some(count.to_string()),
+            Self::Price { amount, .. } | Self::Quantity { amount, .. } => {
+                (amount.fract() == 0.0).then(|| amount.to_string())
+            }
+            _ => None,
+        }
+    }
+
+    /// A value of the same kind, currency and unit that is written as `characters`.
+    pub(crate) fn with_characters(&self, characters: &str) -> Option<Value> {
+        let is_amount = characters.len() < 12 && characters.bytes().all(|b| b.is_ascii_digit() || b == b'.');
+        let amount = || characters.parse::<f64>().ok().filter(|_| is_amount);
+        Some(match self {
+            Self::Text(_) => Self::Text(characters.to_owned()),
+            Self::Count(_) => Self::Count(characters.parse().ok()?),
+            &Self::Price { currency, .. } => Self::Price { amount: amount()?, currency },
+            &Self::Quantity { unit, .. } => Self::Quantity { amount: amount()?, unit },
+            _ => return None,
+        })
     }
 
     /// The value as it appears in a result.

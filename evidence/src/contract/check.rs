@@ -74,6 +74,7 @@ impl Contract {
             Kind::Phone => "a phone number",
             Kind::Serial | Kind::Reference => "a code of letters and digits",
             Kind::Breakfast | Kind::Smoking | Kind::Confirmed => "true or false",
+            Kind::Name | Kind::Text => "text",
             Kind::Choice => return format!("one of the choices: {}", self.choices(name).join(", ")),
         }
         .to_owned()

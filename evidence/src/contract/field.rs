@@ -69,6 +69,7 @@ impl Contract {
                 "false" | "no" => Some(Value::Flag(false)),
                 _ => None,
             },
+            Kind::Name | Kind::Text => scalar(written).map(Value::Text),
             Kind::Phone => {
                 let number = text.replace([' ', '-', '.', '(', ')'], "");
                 let digits = number.strip_prefix('+').unwrap_or(&number);

@@ -1,6 +1,7 @@
 //! The contract: what a call must achieve, and what the agent may do to get there.
 
 mod check;
+mod errand;
 mod field;
 mod intake;
 mod rule;
@@ -10,6 +11,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value as Json};
 
+pub use errand::Errand;
 pub use field::Field;
 pub use intake::{Intake, IntakeField};
 pub use rule::{Operator, Rule, Violation};
@@ -95,7 +97,7 @@ struct Unchecked {
 
 impl<'de> Deserialize<'de> for Contract {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let contract = Unchecked::deserialize(deserializer)?;
+        let contract = Unchecked::deserialize(deserializer)?.with_usual_fields();
         contract.validate().map_err(serde::de::Error::custom)?;
         Ok(contract)
     }
@@ -109,6 +111,7 @@ impl Contract {
         struct Shape(#[serde(with = "Unchecked")] Contract);
 
         let Shape(contract) = from_yaml(text, MAX_CONTRACT_BYTES)?;
+        let contract = contract.with_usual_fields();
         contract.validate().map_err(|error| error.located(text))?;
         Ok(contract)
     }

@@ -23,7 +23,9 @@ impl Engine {
             return self.object(Objection::Unknown);
         }
         self.reread(turn);
-        self.unsettle_broken_code(turn);
+        if turn.utterance.second.is_none() {
+            self.unsettle_broken_code(turn);
+        }
         let objection = self.objection(turn);
         self.take_back(turn, objection);
         let refused = self.take_refusals(turn);
@@ -36,11 +38,16 @@ impl Engine {
         let objection = objection.max((!refused.iter().all(replaced)).then_some(Objection::Refusal));
         let agrees = objection.is_none() && !turn.unclear;
         self.take_values(turn, agrees);
+        self.hold_doubts();
         if agrees && self.floor.has_terms() {
             self.take_assent(turn);
         }
-        let only_manners =
-            turn.clauses.iter().all(|said| matches!(said.sense, Sense::Thanks | Sense::Goodbye | Sense::Courtesy));
+        // A low score for nothing but a number is dealt with by reading the number back.
+        let only_number = |said: &Said| {
+            said.sense == Sense::State && !said.terms.is_empty() && said.terms.iter().all(|term| term.unsure)
+        };
+        let only_manners = (turn.clauses.iter())
+            .all(|said| matches!(said.sense, Sense::Thanks | Sense::Goodbye | Sense::Courtesy) || only_number(said));
         match objection {
             Some(objection) => self.object(objection),
             // Words that the recogniser was unsure of could be a change of mind.
@@ -146,7 +153,7 @@ impl Engine {
             }
         }
         for said in &turn.clauses {
-            for term in said.stated() {
+            for term in said.stated().filter(|term| !term.unsure) {
                 if !(granted[term.slot] && self.is_rival(term) && is_extra(said, term, &self.slots[term.slot])) {
                     self.callee_states(turn, said, term, agrees && asserts(said));
                 }
@@ -223,7 +230,8 @@ impl Engine {
             Kind::Breakfast | Kind::Smoking => !field.offers.is_empty() || self.floor.stated.get(slot) == Some(&true),
             _ => true,
         };
-        if within_reach && field.offers.iter().all(|offer| offer.claim.matches(&proposal.readings)) {
+        if within_reach && !field.doubt.open && field.offers.iter().all(|offer| offer.claim.matches(&proposal.readings))
+        {
             let node = self.note(turn, slot, None, said.frame.range.clone(), false);
             self.slots[slot].agree(proposal, Some((node, Relation::ConfirmedBy)), &mut self.record);
         }

@@ -30,7 +30,7 @@ impl Engine {
                 }
                 let range = start + place.start..start + place.end;
                 let denied = rules_out(&text[..range.start], &text[range.end..]);
-                terms.push(Term { slot, readings: vec![Value::Text(choice.clone())], range, denied });
+                terms.push(Term { denied, ..Term::new(slot, vec![Value::Text(choice.clone())], range) });
             }
         }
     }

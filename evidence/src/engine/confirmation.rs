@@ -1,5 +1,7 @@
 //! The confirmation: what it is tied to, and when it lapses.
 
+use std::ops::Range;
+
 use super::Engine;
 use super::floor::Pending;
 use super::record::{NodeId, Relation};
@@ -58,7 +60,7 @@ impl Engine {
         if slots().any(Slot::is_changing) || self.slots.iter().enumerate().any(is_new) {
             return Err(Reason::Voided);
         }
-        if slots().any(|slot| slot.agreed.is_none()) {
+        if slots().any(|slot| slot.agreed.is_none() || slot.doubt.open) {
             return Err(Reason::AwaitsTerms);
         }
         Ok(given.node)
@@ -113,7 +115,7 @@ impl Engine {
 
     /// Confirms the job if `turn`, which holds nothing against it, commits to it.
     pub(super) fn take_commitment(&mut self, turn: &Turn) {
-        let Some(said) = self.commitment(turn) else { return };
+        let Some(said) = self.commitment(turn).filter(|_| self.may_commit()) else { return };
         let implied = matches!(said.sense, Sense::Promise | Sense::Expect)
             && !self.accepts()
             && !self.floor.just(Pending::Confirmation);
@@ -151,6 +153,22 @@ impl Engine {
         self.standing = if lacks_detail { Standing::Promised(given) } else { Standing::Given(given) };
     }
 
+    /// Whoever rings a receptionist commits only by agreeing to a read-back of every term.
+    fn may_commit(&self) -> bool {
+        let was_read = |(index, slot): (usize, &Slot)| {
+            !(slot.wanted && slot.is_term()) || self.floor.stated.get(index) == Some(&true)
+        };
+        !self.contract.errand().takes_down() || (self.floor.fresh && self.slots.iter().enumerate().all(was_read))
+    }
+
+    /// Confirms the job on the strength of the words at folded `range`, for the agreed values of `slots`.
+    pub(super) fn confirm(&mut self, turn: &Turn, range: Range<usize>, slots: &[usize]) {
+        let agreed = |&slot: &usize| Some((slot, self.slots[slot].agreed.as_ref()?.readings.clone()));
+        let terms = slots.iter().filter_map(agreed).collect();
+        let node = self.note(turn, self.confirmed, Some(Value::Flag(true)), range, false);
+        self.standing = Standing::Given(Given { node, turn: self.turns, promised: false, bare: false, terms });
+    }
+
     /// A commitment settles the caller's proposal, or a value of the callee's that nobody has disputed.
     fn close_term(&mut self, turn: &Turn, said: &Said, index: usize) {
         let slot = &mut self.slots[index];
@@ -175,7 +193,7 @@ impl Engine {
 
     /// Whether the contract takes a clear acceptance for a confirmation.
     pub(super) fn accepts(&self) -> bool {
-        self.contract.confirmation == Confirmation::CalleeAcceptance
+        self.contract.confirmation == Confirmation::CalleeAcceptance || self.contract.errand().takes_down()
     }
 
     /// Whether the callee last left the job refused or not final.

@@ -1,5 +1,7 @@
 //! What is waiting for an answer. A "yes" means nothing without it.
 
+use super::asking::Asked;
+use super::dictation::Put;
 use super::turn::{Said, Turn};
 use crate::speech::{Marks, Sense};
 
@@ -51,6 +53,12 @@ pub(super) struct Floor {
     pub staff_named: bool,
     /// The callee's last turn spoke as if the job were done.
     pub callee_concluded: bool,
+    /// What the caller's last turn asked about numbers that the callee gave.
+    pub checks: Vec<Asked>,
+    /// What it asked the callee to dictate, check or acknowledge.
+    pub put: Option<Put>,
+    /// The number of the callee's previous utterance.
+    pub callee_turn: usize,
 }
 
 impl Floor {
@@ -70,6 +78,11 @@ impl Floor {
         if self.pending == Pending::Confirmation && turn.any(&[Sense::ReadBack, Sense::AskToBook, Sense::Suggest]) {
             self.pending = Pending::Nothing;
         }
+    }
+
+    /// The caller has asked something whose yes or no is not about the job.
+    pub fn step_aside(&mut self) {
+        (self.pending, self.fresh, self.side_matter) = (Pending::Aside, true, true);
     }
 
     /// Whether the terms are before the callee, even if they have put off answering.

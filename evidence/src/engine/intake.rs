@@ -3,7 +3,6 @@
 
 use super::Engine;
 use super::choices::find_choices;
-use super::floor::Pending;
 use super::memory::letters;
 use super::turn::{Said, Turn};
 use crate::contract::{Intake, IntakeField};
@@ -61,7 +60,7 @@ impl Engine {
             Source::Callee => self.hear_answer(intake, turn),
         };
         if taken {
-            (self.floor.pending, self.floor.fresh, self.floor.side_matter) = (Pending::Aside, true, true);
+            self.floor.step_aside();
             // An answer is about its question. Only words aimed at the booking still reach it.
             let answers = self.intake.status != IntakeStatus::Declined && !turn.any(&[Sense::Apology]);
             let aimed = |said: &Said| {

@@ -1,10 +1,15 @@
 //! The state machine that follows a call, in either language, and knows what has been agreed.
 
+mod answer;
+mod asking;
 mod callee;
 mod caller;
 mod choices;
 mod commitment;
 mod confirmation;
+mod dictation;
+mod doubt;
+mod ears;
 mod floor;
 mod intake;
 mod memory;
@@ -16,6 +21,7 @@ mod report;
 mod reread;
 mod resolve;
 mod slot;
+mod spoken;
 mod state;
 mod turn;
 
@@ -23,6 +29,7 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
+pub use asking::Check;
 pub use intake::IntakeProgress;
 pub use state::{FieldState, Open, Reason};
 
@@ -34,10 +41,12 @@ use crate::text::Folded;
 use crate::value::Kind;
 use crate::verdict::{IntakeView, Verdict};
 use confirmation::Standing;
+use dictation::Dictation;
 use floor::Floor;
 use memory::Memory;
 use record::Record;
 use slot::Slot;
+use turn::{Said, Term, Turn};
 
 /// The recogniser score under which words settle nothing, unless [`Engine::with_lowest_score`] sets another.
 pub const LOWEST_SCORE: f64 = 0.5;
@@ -72,6 +81,7 @@ pub struct Engine {
     standing: Standing,
     floor: Floor,
     intake: IntakeView,
+    dictation: Dictation,
     /// The caller's words.
     memory: Memory,
     callee_words: Memory,
@@ -104,6 +114,7 @@ impl Engine {
         Self {
             confirmed: slots.iter().position(|slot| slot.kind == Kind::Confirmed).unwrap_or_default(),
             intake: IntakeView::new(contract.intake.as_ref()),
+            dictation: Dictation::new(&contract),
             contract,
             today,
             lowest_score: LOWEST_SCORE,
@@ -135,6 +146,13 @@ impl Engine {
     pub fn hear(&mut self, utterance: Utterance) -> Reading {
         let utterance = Arc::new(utterance);
         let folded = Folded::new(&utterance.text);
+        if utterance.keyed {
+            return self.hear_keys(&utterance, &folded);
+        }
+        let other = ears::second_utterance(&utterance);
+        let other = other.as_ref().map(|other| (other, Folded::new(&other.text)));
+        let second = other.as_ref().map(|(other, folded)| self.trial_turn(other, folded));
+        let anchors: Vec<_> = self.slots.iter().map(|slot| slot.anchor.clone()).collect();
         let mut turn = self.turn(&utterance, &folded);
         // "Is it cancelled?" may really be answered in its own words, so an echo can still take a booking back.
         let takes_back = self.confirmation().is_ok() && turn.any(&[Sense::Cancel, Sense::Refuse, Sense::Provisional]);
@@ -142,47 +160,67 @@ impl Engine {
             return Reading { echo: true, ..Reading::default() };
         }
         self.turns += 1;
-        let is_new = |term: &&turn::Term| self.slots[term.slot].position().is_none() || self.is_rival(term);
-        let kinds = turn.stated().filter(is_new).map(|term| self.slots[term.slot].kind);
-        let new_number = kinds.filter(|kind| kind.is_number() && utterance.source == Source::Callee).max();
+        let as_read: Vec<_> = turn.stated().map(|term| (term.slot, term.readings.clone())).collect();
         let for_intake = self.hear_intake(&mut turn);
+        let mut new_number = None;
+        let answers_check = self.floor.checks.iter().any(|asked| asked.alone);
         match utterance.source {
             Source::Caller => {
                 self.memory.learn(folded.as_str());
                 self.memory.set_latest(folded.as_str());
-                if !for_intake {
-                    self.hear_caller(&turn);
-                }
+                self.floor.put = self.hear_put(&mut turn);
+                self.floor.checks = self.hear_checks(&mut turn);
             }
-            Source::Callee => self.hear_callee(&mut turn),
+            Source::Callee => {
+                let mut second = second.filter(|_| !for_intake);
+                self.hear_dictation(&mut turn, second.as_mut());
+                new_number = self.weigh_numbers(&mut turn, second);
+            }
         }
-        let memory = if utterance.source == Source::Caller { &mut self.memory } else { &mut self.callee_words };
-        for word in turn.clauses.iter().flat_map(|said| said.frame.unknown.iter().chain(&said.frame.names)) {
-            memory.learn_word(&folded.as_str()[word.clone()]);
+        // Later words are not placed by a value that turned out to be something else, or is in doubt.
+        for (slot, readings) in as_read {
+            let stands = |term: &Term| term.slot == slot && term.readings == readings && !term.unsure;
+            if !for_intake && turn.find(|said| !said.spent && said.terms.iter().any(stands)).is_none() {
+                self.slots[slot].anchor.clone_from(&anchors[slot]);
+            }
         }
-        self.floor.staff_named |= turn.clauses.iter().any(|said| said.has(Marks::STAFF));
-        self.review_confirmation();
-        let mut asked: Vec<usize> = turn.clauses.iter().flat_map(|said| self.asked_slots(&turn, said)).collect();
-        asked.truncate(self.slots.len());
-        self.floor.asked = asked;
+        let spent: Vec<Said> = turn.clauses.extract_if(.., |said| said.spent).collect();
+        match utterance.source {
+            Source::Caller if for_intake => {}
+            Source::Caller => self.hear_caller(&turn),
+            Source::Callee => {
+                self.hear_callee(&mut turn);
+                // The question has had its answer, so a further "no" is about the job or the number.
+                self.floor.side_matter &= !answers_check;
+            }
+        }
+        self.after(&turn, !spent.is_empty());
+        turn.clauses.extend(spent);
+        turn.clauses.sort_by_key(|said| said.frame.range.start);
         Reading { clauses: turn.clauses.iter().map(|said| self.clause(&turn, said)).collect(), echo: false, new_number }
     }
 
-    /// The kind of value that the caller has just asked for.
-    pub fn expects(&self) -> Option<Kind> {
-        let asked = self.floor.asked.first().filter(|_| self.floor.answered == self.turns);
-        asked.map(|&slot| self.slots[slot].kind)
-    }
-
-    /// How many characters the code that the caller has just asked for has, when that is known.
-    pub fn expected_digits(&self) -> Option<usize> {
-        let slot = self.floor.asked.first().filter(|_| self.expects().is_some_and(Kind::is_code))?;
-        self.slots[*slot].claims().find_map(slot::Claim::value).map(|code| code.to_string().len())
-    }
-
-    /// Whether the caller has just asked for a number that the callee could key in.
-    pub fn awaits_keys(&self) -> bool {
-        self.expects().is_some_and(Kind::is_code)
+    /// Remembers the words of `turn`, and what it leaves to be answered. `aside` says that some of it was spent.
+    fn after(&mut self, turn: &Turn, aside: bool) {
+        let by_caller = turn.utterance.source == Source::Caller;
+        let memory = if by_caller { &mut self.memory } else { &mut self.callee_words };
+        for word in turn.clauses.iter().flat_map(|said| said.frame.unknown.iter().chain(&said.frame.names)) {
+            memory.learn_word(&turn.folded.as_str()[word.clone()]);
+        }
+        self.floor.staff_named |= turn.clauses.iter().any(|said| said.has(Marks::STAFF));
+        self.drop_stale_doubts();
+        self.review_confirmation();
+        let mut asked: Vec<usize> = turn.clauses.iter().flat_map(|said| self.asked_slots(turn, said)).collect();
+        asked.truncate(self.slots.len());
+        if let [only] = self.floor.checks.as_slice() {
+            asked = vec![only.slot];
+        }
+        self.floor.asked = asked;
+        match (by_caller, aside) {
+            (true, true) => self.floor.step_aside(),
+            (true, false) => {}
+            (false, _) => self.floor.callee_turn = self.turns,
+        }
     }
 }
 

@@ -87,7 +87,7 @@ impl Engine {
             Lead::None if amount >= 1000.0 && stands_alone && self.awaits_reference() && !repeats(&Kind::Price) => {
                 asked().or_else(named).or(Some(Kind::Reference))
             }
-            Lead::None if self.floor.callee_aside && !frame.has(Marks::WISH) => None,
+            Lead::None if self.floor.callee_aside && !frame.has(Marks::WISH) && asked().is_none() => None,
             Lead::None => asked()
                 .or_else(named)
                 .or_else(|| first(&[Kind::Time, Kind::Count, Kind::Quantity, Kind::Price], &repeats))

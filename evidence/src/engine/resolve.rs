@@ -121,7 +121,7 @@ impl Engine {
                 Bound::AtLeast => false,
             };
             if exact {
-                terms.push(Term { slot, readings, range: mention.range.clone(), denied: placed.denied });
+                terms.push(Term { denied: placed.denied, ..Term::new(slot, readings, mention.range.clone()) });
             } else {
                 loose = true;
                 if let ([value], false) = (readings.as_slice(), frame.has(Marks::SIDE)) {
@@ -143,7 +143,7 @@ impl Engine {
         let kind = if matches!(mention.reading, Reading::DayPart(_)) { Kind::Time } else { mention.reading.kind()? };
         let slot = self.main_slot(kind).filter(|_| mention.role == Role::Plain)?;
         let ours = self.slots[slot].position()?.value()?;
-        let term = |readings| Term { slot, readings, range: mention.range.clone(), denied: false };
+        let term = |readings| Term::new(slot, readings, mention.range.clone());
         let readings = || self.readings(&self.slots[slot], mention, setting);
         let all = |order| readings().iter().all(|limit| limit.compare(ours) == Some(order));
         let excludes = match (&mention.reading, mention.bound) {
@@ -169,7 +169,7 @@ impl Engine {
             }
             _ => return None,
         };
-        Some(Term { slot, readings: vec![value], range: mention.range.clone(), denied: false })
+        Some(Term::new(slot, vec![value], mention.range.clone()))
     }
 
     /// Whether the contract or the last question wants a value of `kind`.

@@ -1,5 +1,6 @@
 //! What each side has said about one field, and whether they have met.
 
+use super::doubt::Doubt;
 use super::record::{NodeId, Record, Relation};
 use crate::value::{Kind, Value};
 
@@ -16,9 +17,16 @@ pub(super) struct Claim {
     pub turn: usize,
     /// The recogniser was unsure of the words.
     pub unclear: bool,
+    /// It only holds the place of a number that is in doubt, and lists all that it may be.
+    pub doubted: bool,
 }
 
 impl Claim {
+    /// A claim of `value`, which was heard beyond doubt.
+    pub fn clear(value: Value, node: NodeId, turn: usize) -> Self {
+        Self { readings: vec![value], node, turn, unclear: false, doubted: false }
+    }
+
     /// Whether it could be one of `readings`.
     pub fn matches(&self, readings: &[Value]) -> bool {
         overlap(&self.readings, readings)
@@ -86,13 +94,16 @@ pub(super) struct Slot {
     pub refusal: Option<Refusal>,
     /// The last value or limit named, by which "seven thirty" and "Saturday" are placed.
     pub anchor: Option<Value>,
+    /// How the callee's last number for it was heard. While that is in doubt, nothing else settles the field.
+    pub doubt: Doubt,
 }
 
 impl Slot {
     pub fn new(name: &str, kind: Kind, wanted: bool) -> Self {
         let name = name.to_owned();
-        let offers = Vec::new();
-        Self { name, kind, wanted, raised: false, agreed: None, proposal: None, offers, refusal: None, anchor: None }
+        let (offers, doubt) = Default::default();
+        let (agreed, proposal, refusal, anchor) = (None, None, None, None);
+        Self { name, kind, wanted, raised: false, agreed, proposal, offers, refusal, anchor, doubt }
     }
 
     /// Whether it says when the job is or how big, so that no booking is the same without it.
@@ -117,7 +128,7 @@ impl Slot {
 
     /// Every claim that a few words could point back to, the likeliest first.
     pub fn claims(&self) -> impl Iterator<Item = &Claim> {
-        let offers = self.offers.iter().rev().map(|offer| &offer.claim);
+        let offers = self.offers.iter().rev().map(|offer| &offer.claim).filter(|claim| !claim.doubted);
         offers.chain(&self.proposal).chain(&self.agreed).chain(self.refusal.iter().map(|refusal| &refusal.claim))
     }
 
@@ -167,6 +178,17 @@ impl Slot {
             self.offers.remove(0);
         }
         self.offers.push(Offer { claim, rival, read_back, repeated });
+    }
+
+    /// The callee named a value that could be any of the readings of `claim`. It unsettles even one of those.
+    pub fn hold(&mut self, claim: Claim) {
+        if let Some(old) = self.agreed.take().filter(|_| !self.is_code()) {
+            self.proposal.get_or_insert(old);
+        }
+        let rival = self.position().is_some_and(|ours| !ours.matches(&claim.readings));
+        let since = self.doubt.since;
+        self.offers.retain(|offer| offer.claim.turn >= since && !offer.claim.doubted);
+        self.offers.push(Offer { claim, rival, read_back: false, repeated: false });
     }
 
     /// Settles on `claim`, to which `by` is the other side's agreement.

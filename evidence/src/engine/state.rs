@@ -39,6 +39,12 @@ pub enum Reason {
     Ambiguous(Vec<Value>),
     /// The recogniser was unsure that it heard this.
     Unclear(Value),
+    /// The callee's number was heard as each of these, the likeliest first.
+    Disputed(Vec<Value>),
+    /// The callee's number was heard as this, but not surely by two recognisers.
+    Unchecked(Value),
+    /// The callee said that the number read back was wrong, and no other has been heard.
+    Misheard,
     /// The callee has not said that the job is done.
     NotStated,
     /// The callee doubted it, set a condition, or made it provisional.
@@ -57,8 +63,10 @@ impl Reason {
     /// The values that it is about.
     pub fn values(&self) -> &[Value] {
         match self {
-            Self::Proposed(value) | Self::Refused(value) | Self::Unclear(value) => std::slice::from_ref(value),
-            Self::Offered(values) | Self::Ambiguous(values) => values,
+            Self::Proposed(value) | Self::Refused(value) | Self::Unclear(value) | Self::Unchecked(value) => {
+                std::slice::from_ref(value)
+            }
+            Self::Offered(values) | Self::Ambiguous(values) | Self::Disputed(values) => values,
             _ => &[],
         }
     }
@@ -72,6 +80,11 @@ impl Engine {
             Ok(value) => return FieldState::Settled(value),
             Err(reason) => reason,
         };
+        if let Some(question) =
+            index.and_then(|index| self.doubt_question(index).or_else(|| self.dictation_question(index)))
+        {
+            return FieldState::Open(Open { reason, question });
+        }
         let kind = index.map_or(Kind::Choice, |index| self.slots[index].kind);
         let negotiable =
             index.is_some_and(|index| self.slots[index].is_schedule()) || matches!(kind, Kind::Price | Kind::Choice);
@@ -80,6 +93,9 @@ impl Engine {
             (_, Confirmation::CalleeStatement) if kind == Kind::Confirmed => Prompt::Booked,
             (_, Confirmation::CalleeAcceptance) if kind == Kind::Confirmed => Prompt::Agreed,
             (Reason::Proposed(value), _) if negotiable => Prompt::Proposal(value),
+            (Reason::Refused(_), _) if self.contract.errand().takes_down() => {
+                Prompt::Value { field: name, kind, choices: self.contract.choices(name) }
+            }
             (Reason::Refused(_), _) => Prompt::Alternative(kind),
             (reason, _) => match reason.values() {
                 [] => Prompt::Value { field: name, kind, choices: self.contract.choices(name) },
@@ -94,6 +110,7 @@ impl Engine {
     pub(super) fn value(&self, index: usize) -> Result<Value, Reason> {
         match &self.slots[index] {
             slot if slot.kind == Kind::Confirmed => self.confirmation().map(|_| Value::Flag(true)),
+            slot if slot.doubt.open => Err(slot.doubt.reason()),
             slot => settled(slot),
         }
     }

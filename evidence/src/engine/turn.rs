@@ -7,7 +7,8 @@ use super::Engine;
 use super::record::{Node, NodeId};
 use super::resolve::{Found, Setting};
 use super::slot::Claim;
-use crate::document::{Source, Utterance};
+use crate::document::{Asr, Source, Utterance};
+use crate::read::Mention;
 use crate::speech::{Clause, Context, Frame, Marks, Sense, Stem, Subject};
 use crate::text::Folded;
 use crate::value::{Kind, Value};
@@ -26,6 +27,19 @@ pub(super) struct Term {
     pub range: Range<usize>,
     /// It is named in order to rule it out.
     pub denied: bool,
+    /// It may have been misheard, so it settles nothing.
+    pub unsure: bool,
+}
+
+impl Term {
+    pub fn new(slot: usize, readings: Vec<Value>, range: Range<usize>) -> Self {
+        Self { slot, readings, range, denied: false, unsure: false }
+    }
+}
+
+/// Whether two ranges of text share a byte.
+pub(super) fn cross(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
 }
 
 /// A clause in context.
@@ -38,6 +52,8 @@ pub(super) struct Said {
     pub loose: bool,
     /// It has words that nothing explains.
     pub strange: bool,
+    /// It is part of a read-back or a dictation, and says nothing else of the job.
+    pub spent: bool,
 }
 
 impl Said {
@@ -64,6 +80,7 @@ impl Said {
 pub(super) struct Turn<'a> {
     pub utterance: &'a Arc<Utterance>,
     pub folded: &'a Folded<'a>,
+    pub mentions: Vec<Mention>,
     pub clauses: Vec<Said>,
     /// The recogniser was unsure of it.
     pub unclear: bool,
@@ -82,6 +99,20 @@ impl Turn<'_> {
     pub fn stated(&self) -> impl Iterator<Item = &Term> {
         self.clauses.iter().flat_map(Said::stated)
     }
+
+    /// The values that it puts forward for `slot`.
+    pub fn terms_for(&self, slot: usize) -> Vec<Term> {
+        self.stated().filter(|term| term.slot == slot).cloned().collect()
+    }
+
+    pub fn drop_terms(&mut self, test: impl Fn(&Term) -> bool) {
+        self.clauses.iter_mut().for_each(|said| said.terms.retain(|term| !test(term)));
+    }
+
+    /// Marks the clauses that pass `test` as spent.
+    pub fn spend(&mut self, test: impl Fn(&Said) -> bool) {
+        self.clauses.iter_mut().for_each(|said| said.spent |= test(said));
+    }
 }
 
 impl Engine {
@@ -94,7 +125,7 @@ impl Engine {
         let mut clauses: Vec<Said> = frames.into_iter().map(|frame| self.said(frame, &setting)).collect();
         self.repair(&mut clauses);
         drop_workings(&mut clauses);
-        Turn { utterance, folded, clauses, unclear: self.is_unclear(utterance) }
+        Turn { utterance, folded, mentions, clauses, unclear: self.is_unclear(utterance) }
     }
 
     fn said(&mut self, mut frame: Frame, setting: &Setting) -> Said {
@@ -137,7 +168,7 @@ impl Engine {
                 either
             }),
         }
-        Said { frame, sense, terms, loose, strange }
+        Said { frame, sense, terms, loose, strange, spent: false }
     }
 
     /// "Smoking or non-smoking?" asks for the field, and offers neither value.
@@ -157,9 +188,10 @@ impl Engine {
         }
     }
 
-    /// Whether a recogniser was unsure of `utterance`.
+    /// Whether a recogniser was unsure of `utterance`. Where a second one gave words, its score is for those.
     pub(super) fn is_unclear(&self, utterance: &Utterance) -> bool {
-        utterance.asr.is_some_and(|asr| asr.primary.min(asr.secondary.unwrap_or(1.0)) < self.lowest_score)
+        let secondary = |asr: Asr| asr.secondary.filter(|_| utterance.second.is_none()).unwrap_or(1.0);
+        utterance.asr.is_some_and(|asr| asr.primary.min(secondary(asr)) < self.lowest_score)
     }
 
     /// Whether `term` is about the job, and not the hour that the kitchen closes or the price of parking.
@@ -235,7 +267,7 @@ impl Engine {
     pub(super) fn claim(&mut self, turn: &Turn, term: &Term) -> Claim {
         let value = Some(&term.readings).filter(|readings| readings.len() == 1).map(|readings| readings[0].clone());
         let node = self.note(turn, term.slot, value, term.range.clone(), true);
-        Claim { readings: term.readings.clone(), node, turn: self.turns, unclear: turn.unclear }
+        Claim { readings: term.readings.clone(), node, turn: self.turns, unclear: turn.unclear, doubted: false }
     }
 
     /// Enters the words at folded `range` in the record.

@@ -1,7 +1,11 @@
 //! The languages: each is a folder of lexicons and grammars, and of the words that the agent says.
 
+mod check;
 pub(crate) mod en;
 pub(crate) mod ja;
+pub(crate) mod names;
+
+pub(crate) use check::{Query, Step};
 
 use crate::contract::Language;
 use crate::document::Source;
@@ -56,6 +60,16 @@ pub(crate) enum Prompt<'a> {
     Booked,
     /// Asks whether the proposal is agreed.
     Agreed,
+    /// Asks about a number that may have been misheard.
+    Check(Query<'a>),
+    /// States one field of a summary.
+    Item { field: &'a str, kind: Kind, value: &'a Value },
+    /// Asks whether the summary is right.
+    AllRight,
+    /// Asks what was wrong with it.
+    WhichPart,
+    /// Asks whether our message was heard.
+    Received,
 }
 
 impl Prompt<'_> {

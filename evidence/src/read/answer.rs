@@ -7,14 +7,16 @@ use crate::text::Folded;
 use crate::value::{Kind, Value};
 
 /// A shorter run is a word of the sentence: "one moment".
-const SHORTEST_CODE: usize = 3;
+pub(crate) const SHORTEST_CODE: usize = 3;
 
 /// The one value of `kind` in `text`, or `None` if it has none or several. A code keeps its leading zeros.
 pub fn value_in(kind: Kind, text: &str, today: Date) -> Option<Value> {
     let folded = Folded::new(text);
     let mut values: Vec<Value> = if kind.is_code() {
-        let is_code = |code: &String| code.len() >= SHORTEST_CODE && code.contains(|c: char| c.is_ascii_digit());
-        spelled::runs(&folded).into_iter().map(|run| run.chars).filter(is_code).map(Value::Text).collect()
+        let runs = spelled::runs(&folded, &[]).into_iter();
+        runs.filter(|run| run.chars.len() >= SHORTEST_CODE && run.has_digit())
+            .map(|run| Value::Text(run.chars))
+            .collect()
     } else {
         let exact = mentions(&folded, today).into_iter().filter(|mention| mention.bound == Bound::Exact);
         exact.flat_map(|mention| mention.reading.candidates(kind)).collect()

@@ -23,8 +23,8 @@ pub(super) struct Piece<'a> {
     hesitant: bool,
     /// A word was given for it: "C as in Charlie".
     explained: bool,
-    pub start: Cursor<'a>,
-    pub end: Cursor<'a>,
+    start: Cursor<'a>,
+    end: Cursor<'a>,
 }
 
 pub(super) fn code(cursor: &mut Cursor, context: &Context) -> Option<Found> {

@@ -6,6 +6,7 @@
 mod answer;
 pub(crate) mod calendar;
 mod code;
+pub(crate) mod correction;
 pub(crate) mod cursor;
 pub(crate) mod figures;
 pub(crate) mod grammar;
@@ -17,6 +18,7 @@ pub(crate) mod spelled;
 
 use jiff::civil::Date;
 
+pub(crate) use answer::SHORTEST_CODE;
 pub use answer::{agreed_value, value_in};
 pub(crate) use mention::whole;
 pub use mention::{Aside, Bound, Clock, DayPart, Mention, Reading, Role};

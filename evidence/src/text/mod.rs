@@ -1,12 +1,14 @@
 //! Text as both languages read it: folded to one spelling, with a way back to the words as written.
 
 mod lexicon;
+mod sentences;
 
 use std::ops::Range;
 
 use unicode_normalization::char::{compose, decompose_compatible};
 
 pub use lexicon::Lexicon;
+pub use sentences::sentences;
 
 /// Text folded for matching.
 ///

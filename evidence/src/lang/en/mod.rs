@@ -1,5 +1,6 @@
 //! English.
 
+mod check;
 mod content_words;
 mod fluent;
 mod formulas;
@@ -13,6 +14,7 @@ mod tokens;
 pub(crate) mod values;
 mod word;
 
+pub(crate) use check::letter_like;
 pub(super) use formulas::STARTS;
 pub(super) use grammar::frames;
 pub(super) use speak::{question, spoken};

@@ -1,5 +1,6 @@
 //! Values and questions in English, worded so that the engine reads them back as they were meant.
 
+use super::check;
 use crate::lang::{Prompt, name_words, spelled};
 use crate::value::{Currency, Kind, Value};
 
@@ -55,6 +56,7 @@ pub(crate) fn question(prompt: Prompt) -> String {
             format!("Would that be {} or {last}?", first.join(", "))
         }
         Prompt::Value { field, kind, .. } => match (field, kind) {
+            (_, Kind::Name) if matches!(field, "who" | "name") => "May I have your name, please?".into(),
             ("date", _) => "What day would that be?".into(),
             ("time", _) => "What time would that be?".into(),
             ("partySize", _) => "How many people would that be for?".into(),
@@ -71,6 +73,20 @@ pub(crate) fn question(prompt: Prompt) -> String {
         Prompt::Proposal(value) => format!("Would {} be okay?", spoken(value)),
         Prompt::Booked => "Can you confirm that the booking is made?".into(),
         Prompt::Agreed => "Can you confirm that this is agreed?".into(),
+        Prompt::Check(query) => check::question(query),
+        Prompt::Item { field: "who", value, .. } => format!("The name is {value}."),
+        Prompt::Item { field, kind, value } => match kind {
+            Kind::Name => format!("The {} is {value}.", name_words(field)),
+            Kind::Text => format!("The {} is: {}.", name_words(field), value.to_string().trim_end_matches('.')),
+            _ if kind.is_code() => {
+                format!("The {} is {}.", check::noun(field), check::spelled(&value.to_string(), false))
+            }
+            _ if Kind::BUILT_IN.contains(&(field, kind)) => format!("{}.", statement(kind, value)),
+            _ => format!("For the {}, it's {}.", name_words(field), spoken(value)),
+        },
+        Prompt::AllRight => "Have I got all of that?".into(),
+        Prompt::WhichPart => "Which part should I change?".into(),
+        Prompt::Received => "Did you get that message?".into(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Japanese.
 
 mod aside;
+mod check;
 mod context;
 mod endings;
 mod grammar;

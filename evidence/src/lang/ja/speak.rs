@@ -1,6 +1,7 @@
 //! Values and questions in Japanese, worded so that the engine reads them back as they were meant.
 
-use crate::lang::{Prompt, name_words, spelled};
+use super::check;
+use crate::lang::{Prompt, spelled};
 use crate::value::{Currency, Kind, Value};
 
 /// `value` in words that a voice can say.
@@ -53,7 +54,7 @@ pub(crate) fn question(prompt: Prompt) -> String {
             "reference" => "予約番号を教えていただけますか。".into(),
             "breakfast" => "朝食付きでしょうか。".into(),
             "smoking" => "禁煙のお部屋でしょうか。".into(),
-            _ => format!("{}を教えていただけますか。", name_words(field)),
+            _ => format!("{}を教えていただけますか。", check::noun(field)),
         },
         Prompt::Alternative(Kind::Date) => "何日でしたら空いていますでしょうか。".into(),
         Prompt::Alternative(Kind::Time) => "何時でしたら空いていますでしょうか。".into(),
@@ -63,6 +64,17 @@ pub(crate) fn question(prompt: Prompt) -> String {
         Prompt::ReadBack(kind, value) => format!("{}でお間違いないでしょうか。", statement(kind, value)),
         Prompt::Booked => "この内容で予約を確定してもよろしいでしょうか。".into(),
         Prompt::Agreed => "この内容で確定してもよろしいでしょうか。".into(),
+        Prompt::Check(query) => check::question(query),
+        Prompt::Item { field, kind, value } => match kind {
+            Kind::Name => format!("{}は{value}様。", check::noun(field)),
+            Kind::Text => format!("{}は、{}。", check::noun(field), value.to_string().trim_end_matches('。')),
+            _ if kind.is_code() => format!("{}は{}。", check::noun(field), check::spelled(&value.to_string(), false)),
+            Kind::Breakfast | Kind::Smoking => format!("{}。", statement(kind, value)),
+            _ => format!("{}は{}。", check::noun(field), spoken(value)),
+        },
+        Prompt::AllRight => "以上でお間違いないでしょうか？".into(),
+        Prompt::WhichPart => "どちらを訂正いたしましょうか？".into(),
+        Prompt::Received => "ご伝言は以上ですが、伝わりましたでしょうか？".into(),
     }
 }
 

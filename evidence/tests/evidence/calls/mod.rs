@@ -1,9 +1,11 @@
 //! Whole calls, written as data. In a script, `>` starts the caller's turn and `<` the callee's.
 
+mod dictation;
 mod english;
 mod fields;
 mod intake;
 mod japanese;
+mod numbers;
 mod properties;
 mod readings;
 mod verdicts;
