@@ -2,11 +2,6 @@
 
 use earwitness_evidence::Language;
 
-/// A longer run with no full stop is spoken in parts, as voices take only so much at once.
-const LONGEST_SENTENCE: usize = 200;
-/// Short sentences are joined to stay near this many, as only so many can be queued.
-const MOST_SENTENCES: usize = 40;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stock {
     /// Opens a voicemail.
@@ -45,24 +40,4 @@ impl Stock {
             Language::Ja => japanese,
         }
     }
-}
-
-/// Splits text for the voice. The point in "$3.50" ends nothing.
-pub(crate) fn sentences(text: &str) -> Vec<String> {
-    let shortest = text.len() / MOST_SENTENCES;
-    let mut sentences = vec![String::new()];
-    for word in text.split_inclusive(|c: char| c.is_whitespace() || "。？！".contains(c)) {
-        for letter in word.chars() {
-            match sentences.last_mut() {
-                Some(last) if last.len() < 2 * LONGEST_SENTENCE => last.push(letter),
-                _ => sentences.push(letter.into()),
-            }
-        }
-        let length = sentences.last().map_or(0, String::len);
-        let has_stop = word.trim_end().ends_with(['.', '?', '!', '。', '？', '！']);
-        if length >= LONGEST_SENTENCE || (has_stop && length >= shortest) {
-            sentences.push(String::new());
-        }
-    }
-    sentences.iter().map(|sentence| sentence.trim().to_owned()).filter(|sentence| !sentence.is_empty()).collect()
 }

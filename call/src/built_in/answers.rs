@@ -56,7 +56,8 @@ impl<'a> Plan<'a> {
         if closing && self.is_done() {
             self.say(&Line::NothingElse);
         } else if greets_anew && lines.is_empty() && !self.has_spoken() && !self.is_done() {
-            return self.ask(&Line::Request(self.job));
+            self.request(true);
+            return Floor::Theirs;
         } else if !closing && !self.has_spoken() {
             return self.answer_unknown();
         }
@@ -92,9 +93,7 @@ impl<'a> Plan<'a> {
         if topics.has(Topic::Payment) && self.contract.permits(Action::Payment) {
             lines.push(Line::CanPay);
         }
-        let folded = Folded::new(&clause.text);
-        let facts = self.job.facts.iter().filter(|fact| fact.topic.is_none() && is_about(folded.as_str(), &fact.label));
-        lines.extend(facts.map(tell));
+        lines.extend(self.facts_about(clause));
         let small_talk =
             [(Topic::Presence, Line::Here), (Topic::Wellbeing, Line::Well), (Topic::Recording, Line::Recorded)];
         lines.extend(small_talk.into_iter().filter(|(topic, _)| topics.has(*topic)).map(|(_, line)| line));
@@ -106,6 +105,13 @@ impl<'a> Plan<'a> {
             lines.push(Line::Request(self.job));
         }
         lines
+    }
+
+    /// The entries of `input`, other than personal details, that `clause` asks about.
+    pub(super) fn facts_about(&self, clause: &Clause) -> Vec<Line<'a>> {
+        let folded = Folded::new(&clause.text);
+        let facts = self.job.facts.iter().filter(|fact| fact.topic.is_none() && is_about(folded.as_str(), &fact.label));
+        facts.map(tell).collect()
     }
 
     fn give(&self, field: &'a str, topics: &Topics) -> Option<Line<'a>> {

@@ -1,6 +1,6 @@
 //! The built-in agent's English.
 
-use earwitness_evidence::{Language, Value};
+use earwitness_evidence::{Errand, Language, Value};
 
 use super::job::{Job, Subject};
 use super::line::Line;
@@ -44,6 +44,20 @@ pub(super) fn say(line: &Line) -> String {
         Line::NothingElse => "No, that's everything.".into(),
         Line::Waiting => "Of course, I'll wait.".into(),
         Line::Pardon => "Sorry, could you say that again?".into(),
+        Line::ToBeSure => "Just to be sure.".into(),
+        Line::ReadingBack => "Let me read that back.".into(),
+        Line::CannotDo(field, value) => format!("Sorry, I can't do {}.", term(field, value)),
+        Line::MustBe(field, values) => {
+            format!("It has to be {}.", values.iter().map(|value| term(field, value)).collect::<Vec<_>>().join(" or "))
+        }
+        Line::MustLie(low, high) => format!("It has to be {}.", range(low.as_ref(), high.as_ref())),
+        Line::Instead("date") => "What day would you like instead?".into(),
+        Line::Instead("time") => "What time would you like instead?".into(),
+        Line::Instead("partySize") => "How many people would you like instead?".into(),
+        Line::Instead(_) => "What would you like instead?".into(),
+        Line::BadLine => "Sorry, this line is too noisy for me to hear that number.".into(),
+        Line::CannotHelp => "Sorry, I wasn't able to take that down.".into(),
+        Line::Noted => "Thank you, I have taken that down.".into(),
         Line::Lost => "Sorry, I didn't catch that.".into(),
         Line::StillThere => "Are you still there?".into(),
         Line::Here => "I'm still here.".into(),
@@ -82,6 +96,9 @@ fn request(job: &Job) -> String {
         Subject::Meeting => ("arrange", "a meeting"),
         Subject::Outing => ("arrange", "to meet up"),
         Subject::Booking => ("make", "a booking"),
+        Subject::Errand(Errand::Reception) => return "How can I help you?".into(),
+        Subject::Errand(Errand::Inbound) => return "I can take a message.".into(),
+        Subject::Errand(_) => return "I have a message for you.".into(),
         Subject::Enquiry => return "I'd like to check a few details with you.".into(),
     };
     let mut text = format!("I'd like to {} {thing}", if job.books { verb } else { "ask about" });

@@ -1,6 +1,6 @@
 //! The built-in agent's Japanese.
 
-use earwitness_evidence::{Language, Value};
+use earwitness_evidence::{Errand, Language, Value};
 
 use super::job::{Job, Subject};
 use super::line::Line;
@@ -42,6 +42,23 @@ pub(super) fn say(line: &Line) -> String {
         Line::NothingElse => "以上です。".into(),
         Line::Waiting => "お待ちしております。".into(),
         Line::Pardon => "恐れ入ります、もう一度お願いできますか？".into(),
+        Line::ToBeSure => "念のため確認いたします。".into(),
+        Line::ReadingBack => "復唱いたします。".into(),
+        Line::CannotDo(field, value) => format!("申し訳ありません、{}はお受けできません。", term(field, value)),
+        Line::MustBe(field, values) => {
+            format!(
+                "{}でしたら可能です。",
+                values.iter().map(|value| term(field, value)).collect::<Vec<_>>().join("か")
+            )
+        }
+        Line::MustLie(low, high) => format!("{}でしたら可能です。", range(low.as_ref(), high.as_ref())),
+        Line::Instead("date") => "お日にちはいつになさいますか？".into(),
+        Line::Instead("time") => "お時間は何時になさいますか？".into(),
+        Line::Instead("partySize") => "人数は何名になさいますか？".into(),
+        Line::Instead(_) => "いかがなさいますか？".into(),
+        Line::BadLine => "申し訳ありません、お電話が遠く、番号を聞き取れませんでした。".into(),
+        Line::CannotHelp => "申し訳ありません、今回はお受けできませんでした。".into(),
+        Line::Noted => "ありがとうございます、承りました。".into(),
         Line::Lost => "申し訳ありません、聞き取れませんでした。".into(),
         Line::StillThere => "もしもし、聞こえていますか？".into(),
         Line::Here => "聞こえております。".into(),
@@ -70,6 +87,9 @@ fn request(job: &Job) -> String {
         Subject::Order => "注文",
         Subject::Meeting => "お打ち合わせ",
         Subject::Outing => "お約束",
+        Subject::Errand(Errand::Reception) => return "ご用件をお伺いできますか？".into(),
+        Subject::Errand(Errand::Inbound) => return "ご伝言をお預かりいたします。".into(),
+        Subject::Errand(_) => return "ご伝言をお伝えいたします。".into(),
         Subject::Enquiry => return "いくつか確認させていただきたく、お電話しました。".into(),
     };
     let item = job.fact("item").filter(|_| job.subject == Subject::Order).map(|item| format!("{item}を"));

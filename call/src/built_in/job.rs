@@ -1,6 +1,7 @@
 //! The contract as the agent uses it: what to ask for, what it may accept, and what it may tell.
 
-use earwitness_evidence::{Action, Contract, Kind, Value};
+use earwitness_evidence::{Action, Contract, Errand, Kind, Value};
+use jiff::ToSpan;
 use jiff::civil::Date;
 use serde_json::Value as Json;
 
@@ -20,6 +21,8 @@ pub(super) enum Subject {
     Booking,
     /// Nothing is booked: the callee is asked for values.
     Enquiry,
+    /// One of the special goals.
+    Errand(Errand),
 }
 
 const SUBJECTS: [(&[&str], Subject); 6] = [
@@ -48,11 +51,15 @@ pub(super) fn goal_has(contract: &Contract, words: &[&str]) -> bool {
 
 impl Job {
     pub fn new(contract: &Contract, today: Date) -> Self {
-        let books = contract.required().any(|field| contract.kind(field) == Some(Kind::Confirmed));
+        let errand = contract.errand();
+        let confirms = contract.required().any(|field| contract.kind(field) == Some(Kind::Confirmed));
+        let books = confirms && errand != Errand::Message;
         let named = SUBJECTS.iter().find(|(words, _)| goal_has(contract, words)).map(|(_, subject)| *subject);
+        let named = if errand == Errand::Request { named } else { Some(Subject::Errand(errand)) };
         let subject = named.unwrap_or(if books { Subject::Booking } else { Subject::Enquiry });
         // The callee supplies these. A phone number in `input` is the user's own, and a fact.
-        let ours = |kind| !matches!(kind, Kind::Confirmed | Kind::Phone | Kind::Serial | Kind::Reference);
+        let ours =
+            |kind: Kind| !(kind == Kind::Confirmed || kind.is_code() || kind.is_dictated() || errand.takes_down());
         let terms: Vec<(String, Value)> = (contract.known_fields().filter(|(_, kind)| ours(*kind)))
             .filter_map(|(field, kind)| {
                 let value = contract.wanted_on(field, today).filter(|value| contract.allows(field, value));
@@ -60,8 +67,22 @@ impl Job {
             })
             .collect();
         let is_term = |key: &str| terms.iter().any(|(field, _)| field == key);
-        let facts = fact::facts(contract, contract.input.iter().filter(|(key, _)| !is_term(key)));
+        let is_script =
+            |key: &str| matches!(key, "voicemail" | "department") || (key == "message" && errand == Errand::Message);
+        let facts = fact::facts(contract, contract.input.iter().filter(|(key, _)| !is_term(key) && !is_script(key)));
         Self { subject, books: books || contract.permits(Action::Reserve), terms, facts, today }
+    }
+
+    /// A required term of a booking whose entry in `input` gives nothing to ask for.
+    pub fn unreadable<'a>(&self, contract: &'a Contract) -> Option<&'a str> {
+        // "Friday" reads on any day but a Friday, and a contract that loads must not fail later in the week.
+        let reads =
+            |field: &str| self.today.series(1.day()).take(2).any(|day| contract.wanted_on(field, day).is_some());
+        let is_term = |field: &&str| matches!(contract.kind(field), Some(Kind::Date | Kind::Time | Kind::Count));
+        let books = self.books && contract.errand() == Errand::Request;
+        let mut terms =
+            contract.required().filter(is_term).filter(|field| books && contract.input.contains_key(*field));
+        terms.find(|field| !reads(field) && self.wanted(field).is_none())
     }
 
     /// The terms of the opening request. A price is for the callee to name first.

@@ -39,6 +39,16 @@ pub(super) enum Line<'a> {
     NothingElse,
     Waiting,
     Pardon,
+    /// Leads in a question about a number, and is ready while that is rendered.
+    ToBeSure,
+    /// The same for a summary.
+    ReadingBack,
+    CannotDo(&'a str, Value),
+    MustBe(&'a str, Vec<Value>),
+    /// The limits on a value. One of them may be open.
+    MustLie(Option<Value>, Option<Value>),
+    /// Asks for another value of the field.
+    Instead(&'a str),
     Lost,
     StillThere,
     Here,
@@ -47,6 +57,12 @@ pub(super) enum Line<'a> {
     NoDeal,
     /// Leaves because time is up or nobody answers.
     MustGo,
+    /// Leaves because a number could not be made out.
+    BadLine,
+    /// Ends a call in which nothing was taken down.
+    CannotHelp,
+    /// Ends one in which something was.
+    Noted,
     Thanks,
     Goodbye,
 }

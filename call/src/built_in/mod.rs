@@ -4,17 +4,19 @@
 //! and what the far end really heard. So a reply that is cancelled or cut short needs no undoing.
 
 mod answers;
+mod desk;
 mod english;
 mod fact;
 mod japanese;
 mod job;
 mod line;
+mod numbers;
 mod plan;
 mod terms;
 
 use std::sync::Arc;
 
-use earwitness_evidence::{Action, Confirmation, Contract, Value};
+use earwitness_evidence::{Action, Confirmation, Contract, Engine, Errand, FieldState, Value};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -27,13 +29,29 @@ use plan::Plan;
 
 /// Other times worth rendering ahead, a quarter of an hour apart.
 const LIKELY_TIMES: usize = 8;
+/// The most characters of a message to deliver, which is over two minutes of speech.
+const LONGEST_MESSAGE: usize = 2000;
 
 /// Why the built-in agent cannot do a contract's job.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
 pub enum Unsupported {
-    /// The goal is not a booking, an order, a meeting or an enquiry.
-    #[error("the built-in agent makes bookings, orders, meetings and enquiries; it cannot do the goal `{0}`")]
+    /// The goal is not a booking, an order, a meeting, an enquiry, a reception or a message.
+    #[error(
+        "the built-in agent makes bookings, orders, meetings and enquiries, and does phone.reception, \
+         phone.inbound and phone.message; it cannot do the goal `{0}`"
+    )]
     Goal(String),
+    /// There is no message to deliver.
+    #[error("the goal `phone.message` needs the words to say; add `input: {{message: ...}}`")]
+    NoMessage,
+    /// The message would take minutes to say.
+    #[error("`input.message` has more than {LONGEST_MESSAGE} characters; shorten it")]
+    LongMessage,
+    /// The agent would ring without knowing what to ask for.
+    #[error(
+        "`input.{0}` does not read as one value; write a date as 2027-04-03, a time as 19:30 and a count in figures"
+    )]
+    Input(String),
     /// There is nothing to achieve.
     #[error("the contract requires nothing; list what the call must settle, such as `require: {{confirmed: true}}`")]
     NothingRequired,
@@ -54,16 +72,30 @@ pub struct BuiltIn {
 impl BuiltIn {
     /// Checks that the job is one that this agent can do. `today` anchors an input such as "tomorrow".
     pub fn new(contract: Arc<Contract>, today: Date) -> Result<Self, Unsupported> {
-        let special = contract.goal.starts_with("chat.") || contract.goal.starts_with("phone.");
+        let errand = contract.errand();
+        let special = errand == Errand::Request && ["chat.", "phone."].iter().any(|it| contract.goal.starts_with(it));
         if special || job::goal_has(&contract, &["cancel", "cancellation", "modify", "change", "reschedule"]) {
             return Err(Unsupported::Goal(contract.goal.clone()));
         }
         if contract.required().next().is_none() {
             return Err(Unsupported::NothingRequired);
         }
+        if errand == Errand::Message && contract.message().is_empty() {
+            return Err(Unsupported::NoMessage);
+        }
+        if contract.message().iter().flat_map(|sentence| sentence.chars()).count() > LONGEST_MESSAGE {
+            return Err(Unsupported::LongMessage);
+        }
         let job = Job::new(&contract, today);
-        if job.books && contract.confirmation == Confirmation::CalleeStatement && !contract.permits(Action::Reserve) {
+        if job.books
+            && errand == Errand::Request
+            && contract.confirmation == Confirmation::CalleeStatement
+            && !contract.permits(Action::Reserve)
+        {
             return Err(Unsupported::MayNotReserve);
+        }
+        if let Some(field) = job.unreadable(&contract) {
+            return Err(Unsupported::Input(field.into()));
         }
         Ok(Self { contract, job: Arc::new(job) })
     }
@@ -92,8 +124,17 @@ impl Agent for BuiltIn {
         let job = &*self.job;
         let terms = || job.opening_terms().map(|(field, value)| (field, value.clone()));
         let mut lines = vec![Introduction(job.name()), Recorded, Request(job)];
+        if self.contract.errand().takes_down() {
+            lines.extend([ToBeSure, ReadingBack, Noted, Goodbye, Pardon, Waiting]);
+            let evidence = Engine::new(self.contract.clone(), job.today);
+            let questions = self.contract.required().filter_map(|field| match evidence.field(field) {
+                FieldState::Open(open) if field != "confirmed" => Some(open.question),
+                _ => None,
+            });
+            return lines.iter().map(|line| line.text(self.contract.language)).chain(questions).collect();
+        }
         lines.extend(terms().map(|(field, value)| Give(field, value)));
-        lines.extend([Works, Right, GoAhead, WontWork, Thanks, Goodbye]);
+        lines.extend([Works, ToBeSure, Right, GoAhead, WontWork, Thanks, Goodbye]);
         lines.extend(job.name().map(Name));
         lines.extend(terms().filter_map(|(field, _)| job.alternatives(&self.contract, field)));
         lines.extend([

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use earwitness_evidence::{Act, Clause, Contract, FieldState, Kind, Open, Reason, Source};
+use earwitness_evidence::{Act, Clause, Contract, Errand, FieldState, Kind, Open, Reason, Source};
 
 use super::job::{Job, Subject};
 use super::line::Line;
@@ -14,10 +14,6 @@ use crate::topic::{Topic, Topics};
 const PATIENCE: Duration = Duration::from_secs(7);
 /// After our greeting, the party who dialled gets this long to speak before we state the request.
 const AFTER_GREETING: Duration = Duration::from_secs(3);
-/// How long to wait after "one moment".
-const HOLD: Duration = Duration::from_secs(60);
-/// How long a person may take to pick up after a machine has spoken.
-const AFTER_MACHINE: Duration = Duration::from_secs(20);
 /// The same question is asked this many times before the agent gives up.
 pub(super) const TRIES: usize = 3;
 
@@ -30,6 +26,8 @@ pub(super) enum Floor {
     Theirs,
     /// No deal is possible.
     Leave,
+    /// A number cannot be made out, though the rest may stand.
+    Stuck,
 }
 
 pub(super) struct Plan<'a> {
@@ -58,22 +56,22 @@ impl<'a> Plan<'a> {
     }
 
     fn decide(&mut self, cue: Cue) -> Then {
-        if self.clauses.last().is_some_and(|(clause, _)| clause.act == Act::Machine) && !self.is_done() {
-            return if matches!(cue, Cue::Turn | Cue::Unheard) { Then::Hold(AFTER_MACHINE) } else { Then::HangUp };
-        }
+        let errand = self.contract.errand();
         for line in [Line::Introduction(self.job.name()), Line::Recorded] {
             if self.times(&line) == 0 {
                 self.say(&line);
             }
         }
         let floor = match cue {
+            Cue::PickedUp if errand.takes_down() => Floor::Ours,
             Cue::PickedUp => return Then::Listen(AFTER_GREETING),
             Cue::GivingUp | Cue::OutOfBudget if self.is_done() => return self.goodbye(&Line::Thanks),
             Cue::GivingUp | Cue::OutOfBudget => return self.goodbye(&Line::MustGo),
-            Cue::Turn if self.is_asked_to_wait() => {
+            Cue::Turn if self.is_asked_to_wait() && !self.is_dictating() => {
                 self.say(&Line::Waiting);
-                return Then::Hold(HOLD);
+                return Then::Hold(crate::HOLD_LIMIT);
             }
+            Cue::Turn if errand.takes_down() => self.attend(),
             Cue::Turn => self.respond(),
             Cue::Unheard if self.has_requested() => self.ask(&Line::Pardon),
             Cue::Silence if self.has_requested() && !self.is_done() => {
@@ -84,7 +82,11 @@ impl<'a> Plan<'a> {
         };
         match if floor == Floor::Ours { self.lead() } else { floor } {
             Floor::Theirs => Then::Listen(PATIENCE),
+            Floor::Ours if errand.takes_down() => self.goodbye(&Line::Noted),
             Floor::Ours => self.goodbye(&Line::Thanks),
+            Floor::Stuck => self.goodbye(&Line::BadLine),
+            Floor::Leave if errand.takes_down() => self.goodbye(&Line::CannotHelp),
+            Floor::Leave if errand == Errand::Message => self.goodbye(&Line::MustGo),
             Floor::Leave => {
                 let declines = self.text(&Line::WontWork);
                 self.sentences.retain(|sentence| *sentence == declines);
@@ -96,6 +98,16 @@ impl<'a> Plan<'a> {
     fn respond(&mut self) -> Floor {
         if !self.has_requested() {
             self.answer_identity();
+            return Floor::Ours;
+        }
+        if let Some(floor) = self.check_numbers() {
+            return floor;
+        }
+        if self.wants_message_again() {
+            if self.times(&Line::Request(self.job)) > TRIES {
+                return Floor::Leave;
+            }
+            self.request(true);
             return Floor::Ours;
         }
         // Only the callee can know, and our "yes" would be a false claim.
@@ -115,13 +127,41 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The callee did not get our message. A no to one that proposes terms is about those.
+    fn wants_message_again(&self) -> bool {
+        let missed = [Topic::Repeat, Topic::Missed, Topic::Purpose].into_iter().any(|topic| self.is_asked(topic));
+        self.contract.errand() == Errand::Message && (missed || (self.any(Act::No) && self.job.terms.is_empty()))
+    }
+
+    /// States the request. A message that was cut short goes on from there, unless it is wanted `again`.
+    pub fn request(&mut self, again: bool) {
+        let opening = self.text(&Line::Request(self.job));
+        let sentences = [opening.as_str()].into_iter().chain(self.contract.message());
+        let unheard = sentences.skip_while(|sentence| !again && self.dialogue.times_said(sentence) > 0);
+        self.sentences.extend(unheard.map(str::to_owned));
+    }
+
+    /// Reads out a summary, or the question of what was wrong with one.
+    pub fn read_out(&mut self, summary: Vec<String>) {
+        if summary.len() > 1 {
+            self.say(&Line::ReadingBack);
+        }
+        self.sentences.extend(summary);
+    }
+
     /// The callee leads, and nothing that they said was understood.
     fn is_lost(&self) -> bool {
         let we_asked = self.dialogue.agent_asked();
         let is_plain = |clause: &Clause| matches!(clause.act, Act::Yes | Act::Apology | Act::Greeting | Act::Thanks);
         let mut rest = self.clauses.iter().map(|(clause, _)| *clause).filter(|clause| !is_plain(clause)).peekable();
         let garbled = rest.peek().is_some() && rest.all(|clause| clause.act == Act::Other && clause.values.is_empty());
-        garbled && !we_asked && !self.has_spoken() && !self.is_done() && self.times(&Line::Lost) < TRIES - 1
+        let has_request = self.contract.errand() == Errand::Request;
+        garbled
+            && has_request
+            && !we_asked
+            && !self.has_spoken()
+            && !self.is_done()
+            && self.times(&Line::Lost) < TRIES - 1
     }
 
     /// They were most likely asking for one of the details, so all of them are given, as they now stand.
@@ -138,11 +178,17 @@ impl<'a> Plan<'a> {
 
     /// Asks for what is still open. The floor stays ours only when nothing is.
     fn lead(&mut self) -> Floor {
+        if self.contract.errand().takes_down() {
+            return self.take_down();
+        }
         if !self.has_requested() {
-            self.say(&Line::Request(self.job));
-            if self.job.subject != Subject::Enquiry {
+            self.request(false);
+            if !matches!(self.job.subject, Subject::Enquiry | Subject::Errand(_)) {
                 return Floor::Theirs;
             }
+        }
+        if let Some(floor) = self.check_numbers() {
+            return floor;
         }
         let question = match self.next_open() {
             Some((_, Open { reason: Reason::Refused(_), .. })) => return self.after_refusal(),
@@ -211,8 +257,18 @@ impl<'a> Plan<'a> {
         last.is_some_and(|(clause, topics)| clause.act == Act::Wait && !topics.are_asked())
     }
 
-    fn has_requested(&self) -> bool {
-        self.times(&Line::Request(self.job)) > 0
+    pub fn has_requested(&self) -> bool {
+        match self.contract.errand() {
+            // Whoever rings may state their business before they are asked.
+            Errand::Reception => {
+                let greeting = [Line::Introduction(self.job.name()), Line::Recorded].map(|line| self.text(&line));
+                self.dialogue.agent_turns().flat_map(|turn| &turn.sentences).any(|said| !greeting.contains(said))
+            }
+            _ => {
+                let heard = |sentence: &&str| self.dialogue.times_said(sentence) > 0;
+                self.times(&Line::Request(self.job)) > 0 && self.contract.message().iter().all(heard)
+            }
+        }
     }
 
     fn goodbye(&mut self, parting: &Line) -> Then {

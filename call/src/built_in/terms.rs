@@ -139,10 +139,9 @@ impl<'a> Plan<'a> {
             FieldState::Settled(_) => return mentions(|_| true).then_some(Stance::Same),
             FieldState::Open(open) => open,
         };
-        let is_code = matches!(kind, Kind::Serial | Kind::Phone | Kind::Reference);
         match reason {
             // A code is read back, as a wrong letter cannot be told from a right one by its sense.
-            Reason::Offered(_) if is_code => Some(Stance::Doubt(question)),
+            Reason::Offered(_) if kind.is_code() || kind.is_dictated() => Some(Stance::Doubt(question)),
             Reason::Offered(values) => match self.best(field, values.iter().filter(|value| accepts(value))) {
                 Some(best) if values.len() == 1 && self.target(field).is_some_and(|ours| ours.agrees(best)) => {
                     Some(Stance::Same)
@@ -194,7 +193,7 @@ impl<'a> Plan<'a> {
             Value::Price { .. } => true,
             // Nobody offers a different party: it was misheard.
             Value::Count(_) => false,
-            _ => self.any(Act::Offer) || self.any(Act::Refusal),
+            _ => self.any(Act::Offer) || self.any(Act::Refusal) || self.has_just_checked(),
         };
         if let Some(target) = self.target(field).filter(|_| !is_offer) {
             let correction = Line::ShouldBe(field, target);

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use earwitness_evidence::text::sentences;
+
 use super::Call;
 use super::machines::Step;
 use crate::HOLD_LIMIT;
@@ -11,7 +13,7 @@ use crate::ending::EndReason;
 use crate::event::EventKind;
 use crate::message::{Command, ReplyId};
 use crate::reply::{Phase, Purpose, Reply};
-use crate::stock::{self, Stock};
+use crate::stock::Stock;
 use crate::time::{CallTime, Moment};
 
 /// A callee who spoke over the goodbye may only be drawing breath, and "oh, wait" may follow.
@@ -189,7 +191,7 @@ impl Call {
 
     pub(super) fn own_reply(&mut self, now: Moment, purpose: Purpose, text: &str) -> Reply {
         let then = if purpose == Purpose::WillHold { Then::Hold(HOLD_LIMIT) } else { Then::Listen(PATIENCE) };
-        let parts = stock::sentences(text).into_iter().map(|text| Part::Say(text.into())).chain([Part::End(then)]);
+        let parts = sentences(text).into_iter().map(|text| Part::Say(text.to_owned().into())).chain([Part::End(then)]);
         Reply::new(ReplyId(self.out.next_id()), purpose, parts.collect(), now, &mut self.out)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use earwitness_call::{BuiltIn, EndReason, Unsupported};
-use earwitness_evidence::Contract;
+use earwitness_evidence::{Contract, Verdict};
 use serde_json::json;
 
 use crate::phone::{BOOKING, Phone, REQUEST, TODAY};
@@ -230,7 +230,8 @@ fn haggles_down_to_the_limit_and_no_higher() {
     let haggle = "Sorry, that won't work. Could you bring the price down to $200 or less?";
     assert_eq!(phone.turn("That room is $260 a night."), haggle);
     assert_eq!(phone.turn("I could do $225."), haggle);
-    assert_eq!(phone.turn("All right, how about $195?"), "Yes, that works. $195, please.");
+    assert_eq!(phone.turn("All right, how about $195?"), "Just to be sure. Did you say $195?");
+    assert_eq!(phone.turn("Yes."), "Yes, that works. $195, please.");
     phone.turn("Good, your room is booked.");
     assert_eq!(phone.record().result.fields["price"], 195);
 }
@@ -263,5 +264,155 @@ fn refuses_a_job_that_it_cannot_do() {
     let refusal = |contract: &str| BuiltIn::new(Arc::new(Contract::parse(contract).unwrap()), TODAY).unwrap_err();
     assert_eq!(refusal(&BOOKING.replace("reserve: true", "reserve: false")), Unsupported::MayNotReserve);
     assert_eq!(refusal("goal: booking"), Unsupported::NothingRequired);
+    let vague = "{goal: table, input: {date: 03/04/2027}, require: {date: true, confirmed: true}, permissions: {reserve: true}}";
+    assert_eq!(refusal(vague), Unsupported::Input("date".into()));
     assert_eq!(refusal(&BOOKING.replace(".reservation", ".cancel")), Unsupported::Goal("restaurant.cancel".into()));
+}
+
+const RECEPTION: &str = r#"
+goal: phone.reception
+language: en
+input: {parking: free behind the building}
+fields: {name: name}
+require: {date: true, time: true, partySize: true, name: true, confirmed: true}
+constraints: {time: {gte: "18:00", lte: "21:00"}, partySize: {lte: 6}}
+"#;
+const HELLO: &str = "Hello, this is an AI assistant. This call is recorded.";
+const NOTED: &str = "Thank you, I have taken that down. Goodbye.";
+
+/// Plays a call that came in. Each of the callee's lines gets the reply beside it.
+#[track_caller]
+fn answered(contract: &str, greeting: &str, turns: &[(&str, &str)]) -> Verdict {
+    let mut phone = Phone::new(contract, true);
+    assert_eq!(phone.listen(), greeting);
+    for (line, reply) in turns {
+        assert_eq!(phone.turn(line), *reply, "after {line:?}");
+    }
+    phone.hang_up().result
+}
+
+#[test]
+fn a_receptionist_collects_the_fields_refuses_what_is_not_allowed_and_reads_back() {
+    let summary = |party: u32| {
+        format!(
+            "Let me read that back. That's September 3rd. That's 8 PM. That's {party} people. \
+             The name is Maria Lopez. Have I got all of that?"
+        )
+    };
+    let turns = [
+        (
+            "Hi, could I get a table on Friday at 10 pm?",
+            "Sorry, I can't do 10 PM. It has to be between 6 PM and 9 PM. What time would you like instead?",
+        ),
+        ("Eight, then.", "How many people would that be for?"),
+        ("Is there any parking?", "For the parking, it's free behind the building. How many people would that be for?"),
+        (
+            "Nine.",
+            "Sorry, I can't do 9 people. It has to be for 6 people or less. How many people would you like instead?",
+        ),
+        ("Four.", "May I have your name, please?"),
+        ("It's Maria Lopez.", &summary(4)),
+        ("No, make it five people.", &summary(5)),
+        ("Yes, that's right.", NOTED),
+    ];
+    let greeting = format!("{HELLO} How can I help you?");
+    let verdict = answered(RECEPTION, &greeting, &turns);
+    let fields =
+        json!({"date": "2027-09-03", "time": "20:00", "partySize": 5, "name": "Maria Lopez", "confirmed": true});
+    assert_eq!((verdict.complete, json!(verdict.fields)), (true, fields));
+    assert!(!answered(RECEPTION, &greeting, &turns[..7]).complete);
+}
+
+#[test]
+fn a_receptionist_answers_in_japanese() {
+    let turns = [
+        ("9月12日の19時に予約したいのですが。", "人数は何名になりますでしょうか。"),
+        ("8名です。", "申し訳ありません、8名はお受けできません。 6名以下でしたら可能です。 人数は何名になさいますか？"),
+        ("では6名で。", "お名前を教えていただけますか。"),
+        (
+            "田中と申します。",
+            "復唱いたします。 お日にちは9月12日。 お時間は19時。 人数は6名。 お名前は田中様。 以上でお間違いないでしょうか？",
+        ),
+        ("はい、大丈夫です。", "ありがとうございます、承りました。 失礼いたします。"),
+    ];
+    let greeting = "お世話になります、AIアシスタントです。 この通話は録音されています。 ご用件をお伺いできますか？";
+    assert!(answered(&RECEPTION.replace("language: en", "language: ja"), greeting, &turns).complete);
+}
+
+#[test]
+fn a_call_with_no_contract_takes_a_message() {
+    let contract = "{goal: phone.inbound, language: en}";
+    let greeting = format!("{HELLO} I can take a message. May I have your name, please?");
+    let summary = |name: &str| {
+        format!(
+            "Let me read that back. The name is {name}. The message is: Tell him to wait, I'll be there at five. \
+             Have I got all of that?"
+        )
+    };
+    let start = [
+        ("This is Marie.", "What is the message?"),
+        ("Tell him to wait, I'll be there at five.", "What is the phone number?"),
+    ];
+    let rest = [
+        ("202-555-0143.", "Just to be sure. Is the phone number two zero two, five five five, zero one four three?"),
+        ("Yes.", &summary("Marie")),
+        ("No.", "Which part should I change?"),
+        ("The name.", "May I have your name, please?"),
+        ("Maria.", &summary("Maria")),
+        ("Yes.", NOTED),
+    ];
+    let verdict = answered(contract, &greeting, &[&start[..], &rest].concat());
+    let fields = json!({"who": "Maria", "message": "Tell him to wait, I'll be there at five.", "phone": "2025550143"});
+    assert_eq!((verdict.complete, json!(verdict.fields)), (true, fields));
+
+    let withheld = [("No.", "What is the phone number?"), ("No, he has it.", &summary("Marie")), ("Yes.", NOTED)];
+    let verdict = answered(contract, &greeting, &[&start[..], &withheld].concat());
+    assert_eq!((verdict.missing, verdict.fields.len()), (vec!["phone".into()], 2));
+}
+
+#[test]
+fn a_message_is_taken_in_japanese() {
+    let contract = "{goal: phone.inbound, language: ja}";
+    let greeting = "お世話になります、AIアシスタントです。 この通話は録音されています。 ご伝言をお預かりいたします。 お名前を教えていただけますか。";
+    let turns = [
+        ("佐藤です。", "ご用件を教えていただけますか。"),
+        (
+            "明日は休みます。電話番号は090-5555-0143です。",
+            "念のため確認いたします。 電話番号は、ゼロ・キュウ・ゼロ、ゴー・ゴー・ゴー・ゴー、ゼロ・イチ・ヨン・サン、でしょうか？",
+        ),
+        (
+            "はい。",
+            "復唱いたします。 お名前は佐藤様。 ご用件は、明日は休みます。 電話番号は090-5555-0143です。 以上でお間違いないでしょうか？",
+        ),
+        ("はい、間違いありません。", "ありがとうございます、承りました。 失礼いたします。"),
+    ];
+    assert!(answered(contract, greeting, &turns).complete);
+}
+
+#[test]
+fn a_message_is_delivered_repeated_and_acknowledged() {
+    let contract = "{goal: phone.message, language: en, input: {message: Your bike is ready. We close at six.}}";
+    let message = "I have a message for you. Your bike is ready. We close at six. Did you get that message?";
+    let mut phone = Phone::new(contract, false);
+    assert_eq!(phone.turn("Hello?"), format!("{HELLO} {message}"));
+    assert_eq!(phone.turn("Sorry, could you repeat that?"), message);
+    assert_eq!(phone.turn("No."), message);
+    assert_eq!(phone.turn("Got it, thanks."), "Thank you very much. Goodbye.");
+    assert!(phone.record().result.complete);
+
+    let mut phone = Phone::new(contract, false);
+    phone.turn("Hello?");
+    assert!(!phone.record().result.complete);
+
+    let mut phone = Phone::new("{goal: phone.message, input: {message: 自転車の修理が終わりました。}}", false);
+    assert!(
+        phone.turn("もしもし。").ends_with("自転車の修理が終わりました。 ご伝言は以上ですが、伝わりましたでしょうか？")
+    );
+    assert_eq!(phone.turn("はい、わかりました。"), "ありがとうございました。 失礼いたします。");
+    assert!(phone.record().result.complete);
+
+    let wordless = Arc::new(Contract::parse("goal: phone.message").unwrap());
+    assert_eq!(BuiltIn::new(wordless, TODAY).err(), Some(Unsupported::NoMessage));
+    let endless = Arc::new(Contract::parse(&contract.replace("Your bike", &"Your bike ".repeat(300))).unwrap());
+    assert_eq!(BuiltIn::new(endless, TODAY).err(), Some(Unsupported::LongMessage));
 }

@@ -13,6 +13,10 @@ fn keys_answer_a_question_for_a_number() {
         let mut phone = asked_for_reference();
         phone.press(keys);
         phone.wait(4000);
+        if !keys.ends_with('#') {
+            assert!(phone.listen().ends_with("four zero one, one seven?"), "an entry that only stopped is read back");
+            phone.turn("Yes.");
+        }
         let record = phone.record();
         assert_eq!((record.result.complete, &record.result.fields["reference"]), (true, &json!("40117")), "{keys}");
     }

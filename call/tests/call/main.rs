@@ -7,6 +7,7 @@ mod errands;
 mod keypad;
 mod log;
 mod machines;
+mod numbers;
 mod other_agents;
 mod phone;
 mod properties;

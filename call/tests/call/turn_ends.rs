@@ -71,8 +71,9 @@ fn a_phone_number_read_in_groups_is_one_turn_that_ends_with_its_last_digit() {
         assert_eq!(phone.starts.len(), before, "cut in on {groups:?}");
         phone.listen();
         assert!(phone.starts[before] - ended <= 300);
+        phone.turn("Yes.");
         let record = phone.hang_up();
-        assert_eq!((record.metrics.callee_turns, &record.result.fields["phone"]), (2, &serde_json::json!(number)));
+        assert_eq!((record.metrics.callee_turns, &record.result.fields["phone"]), (3, &serde_json::json!(number)));
     }
 }
 
