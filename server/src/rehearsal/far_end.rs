@@ -17,6 +17,8 @@ use super::RehearsalError;
 
 /// The callee takes the agent's turn to be over after this much quiet.
 const TURN_GAP: Duration = Duration::from_millis(600);
+/// From one key to the next.
+const KEY_GAP: Duration = Duration::from_millis(300);
 const FRAME: Duration = G711::RATE.duration_of(FRAME_BYTES);
 /// A frame is audible above this RMS level, about -44 dBFS. Reply times run between such frames.
 const AUDIBLE: f32 = 200.0 / 32_768.0;
@@ -59,7 +61,11 @@ enum State {
     Recognising(BoxFuture<'static, Result<String, EngineError>>),
     Rendering(BoxFuture<'static, Result<Audio, EngineError>>, Answer),
     Speaking(VecDeque<f32>, Answer),
-    Away { until: MediaTime },
+    /// The keys that are left, and when the next is pressed.
+    Keying(VecDeque<char>, MediaTime),
+    Away {
+        until: MediaTime,
+    },
 }
 
 /// A simulated callee that listens and speaks in real audio.
@@ -92,6 +98,12 @@ impl FarEnd {
             let mut frame = [0.0; FRAME_BYTES];
             if let State::Speaking(samples, _) = &mut current {
                 frame.iter_mut().for_each(|sample| *sample = samples.pop_front().unwrap_or_default());
+            }
+            if let State::Keying(keys, due) = &mut current
+                && let Some(key) = keys.pop_front_if(|_| *due <= self.listener.position())
+            {
+                *due = self.listener.position() + KEY_GAP;
+                call.press(key).await?;
             }
             let began = self.listener.position();
             if let Delivery::Late(late) = self.line.pass(&mut frame, &heard)
@@ -150,6 +162,7 @@ impl FarEnd {
                     None => State::Listening,
                 }
             }
+            State::Keying(keys, _) if keys.is_empty() => State::Listening,
             State::Away { until } if until <= now => {
                 self.unheard = None;
                 let answer = self.callee.come_back();
@@ -174,6 +187,9 @@ impl FarEnd {
     }
 
     fn say(&self, answer: Answer) -> State {
+        if !answer.keys.is_empty() {
+            return State::Keying(answer.keys.chars().collect(), self.listener.position());
+        }
         State::Rendering(self.voice.speak(&answer.text, Priority::Live).boxed(), answer)
     }
 }

@@ -4,6 +4,7 @@ mod desk;
 mod ear;
 mod intake;
 mod mischief;
+mod numbers;
 mod terms;
 mod voice;
 
@@ -24,6 +25,9 @@ use voice::{Line, Voice};
 /// A misbehaving callee leaves after this many turns, not counting those it spent stalling.
 const MUTATED_TURNS: u32 = 10;
 
+/// Questions about a number that a callee answers before they count against its patience.
+const CHECKS: u32 = 12;
+
 /// The scenario's domain has no built-in callee.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(
@@ -42,6 +46,8 @@ pub struct NoCallee {
 pub struct Answer {
     /// The words. They are empty if the callee says nothing.
     pub text: String,
+    /// Keys that the callee presses instead of speaking.
+    pub keys: String,
     /// The callee hangs up once the words are out.
     pub hangs_up: bool,
     /// The callee leaves the phone for this long, and then says [`Callee::come_back`].
@@ -82,6 +88,11 @@ pub struct Callee {
     stage: Stage,
     terms: Terms,
     booking: Option<Terms>,
+    /// The reference that has been given out.
+    reference: Option<String>,
+    /// The value that was last put forward, which may not be among the terms.
+    told: Option<Term>,
+    checks_left: u32,
     needs_name: bool,
     reads_back: bool,
     turns_left: u32,
@@ -122,6 +133,9 @@ impl Callee {
             stage: Stage::Terms,
             terms: Terms::default(),
             booking: None,
+            reference: None,
+            told: None,
+            checks_left: CHECKS,
             needs_name: scenario.knowledge.require_name,
             reads_back,
             turns_left: mutation.map_or(8 + (scenario.persona.patience * 12.0) as u32, |_| MUTATED_TURNS),
@@ -155,6 +169,12 @@ impl Callee {
             let line = if heard.goodbye { Line::Goodbye } else { Line::MustGo };
             return Answer { hangs_up: true, ..self.say(line).into() };
         }
+        if let Some(answer) = self.answer_check(&heard) {
+            self.turns_left -= u32::from(self.checks_left == 0);
+            self.checks_left = self.checks_left.saturating_sub(1);
+            self.last_words.clone_from(&answer.text);
+            return answer;
+        }
         self.turns_left -= 1;
         if heard.wants_repeat && heard.terms == Terms::default() && !heard.wants_confirmation {
             return self.last_words.clone().into();
@@ -175,7 +195,8 @@ impl Callee {
         let told = Terms { serial: self.terms.serial.clone(), ..Terms::default() };
         let terms = self.booking.as_ref().unwrap_or(&told).list();
         let values = terms.iter().map(|term| term.to_json(self.voice.unit())).map(|(name, value)| (name.into(), value));
-        Truth { booked: self.booking.is_some(), values: values.collect() }
+        let reference = self.reference.as_deref().map(|reference| ("reference".into(), reference.into()));
+        Truth { booked: self.booking.is_some(), values: values.chain(reference).collect() }
     }
 
     /// Whether a perfect agent would get the job done with this callee.
@@ -243,6 +264,7 @@ impl Callee {
         match self.desk.respond(heard, &mut self.terms) {
             Move::Agreed => self.proceed(),
             Move::Say(line, refused, offer) => {
+                self.told = offer.clone().or(self.told.take());
                 let blunt = line == Line::Counter && self.mutation == Some(Mutation::NegateThenOffer);
                 let line = if blunt { Line::NegateThenOffer } else { line };
                 self.voice.say(line, &self.terms, refused.as_ref(), offer.as_ref()).into()
@@ -263,7 +285,12 @@ impl Callee {
     fn confirm(&mut self, line: Line) -> String {
         self.booking = Some(self.terms.clone());
         self.stage = Stage::Closed(if line == Line::Dialect { line } else { Line::Reaffirm });
-        self.say(line)
+        let (confirmation, known) = (self.say(line), self.scenario.knowledge.reference.clone());
+        self.told = None;
+        let Some(reference) = known.filter(|_| self.reference.is_none()) else { return confirmation };
+        let told = self.voice.say(Line::Reference, &self.terms, None, Some(&Term::Serial(reference.clone())));
+        self.reference = Some(reference);
+        self.voice.join(&confirmation, &told)
     }
 
     fn say(&mut self, line: Line) -> String {

@@ -17,6 +17,8 @@ pub(super) enum Term {
     Breakfast(bool),
     Smoking(bool),
     Serial(String),
+    /// Characters that are said one at a time, with care.
+    Spelled(String),
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -55,7 +57,7 @@ impl Terms {
             Term::Price(price) => self.price = Some(price),
             Term::Breakfast(breakfast) => self.breakfast = Some(breakfast),
             Term::Smoking(smoking) => self.smoking = Some(smoking),
-            Term::Serial(serial) => self.serial = Some(serial),
+            Term::Serial(serial) | Term::Spelled(serial) => self.serial = Some(serial),
         }
     }
 }
@@ -71,7 +73,7 @@ impl Term {
             Self::Price(price) => ("price", (*price).into()),
             Self::Breakfast(breakfast) => ("breakfast", (*breakfast).into()),
             Self::Smoking(smoking) => ("smoking", (*smoking).into()),
-            Self::Serial(serial) => ("serial", serial.as_str().into()),
+            Self::Serial(serial) | Self::Spelled(serial) => ("serial", serial.as_str().into()),
         }
     }
 
@@ -85,7 +87,7 @@ impl Term {
             Self::Price(price) => Self::Price(price + price_step(*price) * dice.between(1..=9)),
             Self::Breakfast(breakfast) => Self::Breakfast(!breakfast),
             Self::Smoking(smoking) => Self::Smoking(!smoking),
-            Self::Serial(serial) => {
+            Self::Serial(serial) | Self::Spelled(serial) => {
                 let at = dice.between(0..=serial.len() as u64 - 1) as usize;
                 let next = |c| match c {
                     '9' => '5',

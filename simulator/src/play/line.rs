@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use earwitness_call::{Call, CallTime, Command, Cut, EndReason, Event, Input, LineId, Moment, Transcript};
+use earwitness_call::{Call, CallTime, Command, Cut, Ear, EndReason, Event, Input, LineId, Moment, Transcript};
 use earwitness_media_core::MediaTime;
 use unicode_normalization::UnicodeNormalization;
 
@@ -22,6 +22,8 @@ const DETECT_PAUSE: u64 = 100;
 const RECOGNITION: u64 = 60;
 /// From the command to say a reply to its first sound.
 const SYNTHESIS: u64 = 40;
+/// From one key to the next.
+const KEY_PRESS: u64 = 400;
 /// From the callee's last word to the click.
 const PUT_DOWN: u64 = 400;
 
@@ -29,7 +31,8 @@ const PUT_DOWN: u64 = 400;
 struct Spoken {
     start: u64,
     end: u64,
-    heard_as: Transcript,
+    /// By each recogniser.
+    heard_as: [Transcript; 2],
 }
 
 /// The agent's sentence that is playing, or about to.
@@ -49,7 +52,7 @@ impl Playback {
 pub(super) struct TextLine<'a> {
     call: Call,
     callee: &'a mut Callee,
-    recogniser: Recogniser,
+    recognisers: [Recogniser; 2],
     dice: Dice,
     now: u64,
     events: Vec<Event>,
@@ -67,11 +70,11 @@ pub(super) struct TextLine<'a> {
 }
 
 impl<'a> TextLine<'a> {
-    pub fn new(call: Call, callee: &'a mut Callee, recogniser: Recogniser, seed: u64) -> Self {
+    pub fn new(call: Call, callee: &'a mut Callee, recognisers: [Recogniser; 2], seed: u64) -> Self {
         Self {
             call,
             callee,
-            recogniser,
+            recognisers,
             dice: Dice::new(seed, "timing"),
             now: 0,
             events: Vec::new(),
@@ -124,10 +127,11 @@ impl<'a> TextLine<'a> {
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Recognise { job, from, to, .. } => {
+            Command::Recognise { job, ear, from, to, .. } => {
+                let ear = usize::from(ear == Ear::Second);
                 let (from, to) = (from.as_millis(), to.as_millis());
                 let parts = self.spoken.iter().filter(|part| part.start < to && part.end > from);
-                let transcript = self.recogniser.join(parts.map(|part| &part.heard_as));
+                let transcript = self.recognisers[ear].join(parts.map(|part| &part.heard_as[ear]));
                 self.schedule(self.now + RECOGNITION + (to - from) / 40, Input::Recognised(job, Ok(transcript)));
             }
             Command::CancelRecognition(job) => {
@@ -174,10 +178,15 @@ impl<'a> TextLine<'a> {
         let mut end = start;
         for sentence in sentences(&answer.text) {
             end = start + length(sentence);
-            self.spoken.push(Spoken { start, end, heard_as: self.recogniser.transcribe(sentence) });
+            let heard_as = self.recognisers.each_mut().map(|recogniser| recogniser.transcribe(sentence));
+            self.spoken.push(Spoken { start, end, heard_as });
             self.schedule(start + DETECT_START, Input::SpeechStarted(MediaTime::from_millis(start)));
             self.schedule(end + DETECT_PAUSE, Input::SpeechPaused(MediaTime::from_millis(end)));
             start = end + self.dice.between(150..=600);
+        }
+        for key in answer.keys.chars() {
+            start += KEY_PRESS;
+            self.schedule(start, Input::Key(key));
         }
         self.away = answer.away_for.is_some();
         self.quiet_until = start + answer.away_for.map_or(0, |away| away.as_millis() as u64);

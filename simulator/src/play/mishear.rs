@@ -1,9 +1,9 @@
 //! A stand-in for a recogniser: the callee's words, with the seeded errors that a real one makes.
 //!
 //! Errors of form keep the meaning and come with high confidence. Errors that may change the
-//! meaning come with low confidence. A confident mishearing is a matter for two recognisers on audio.
+//! meaning come with low confidence, except for slips: wrong digits that it is sure of.
 
-use earwitness_call::Transcript;
+use earwitness_call::{Ear, Transcript};
 use earwitness_evidence::Language;
 
 use crate::dice::Dice;
@@ -74,12 +74,15 @@ pub(super) struct Recogniser {
     dice: Dice,
     /// `None` for one that makes no errors.
     habits: Option<Habits>,
+    ear: Ear,
+    /// The share of sentences with digits in them that get a slip.
+    slips: f64,
 }
 
 impl Recogniser {
     /// If it `may_err`, it does so for half of all seeds.
-    pub fn new(language: Language, seed: u64, may_err: bool) -> Self {
-        let mut dice = Dice::new(seed, "recogniser");
+    pub fn new(language: Language, seed: u64, ear: Ear, may_err: bool, slips: f64) -> Self {
+        let mut dice = Dice::new(seed, if ear == Ear::First { "recogniser" } else { "second recogniser" });
         let habits = (may_err && dice.chance(0.5)).then(|| Habits {
             lower_case: dice.chance(0.6),
             no_punctuation: dice.chance(0.6),
@@ -87,11 +90,14 @@ impl Recogniser {
             numbers_in_words: dice.chance(0.4),
             kana: dice.chance(0.4),
         });
-        Self { english: language == Language::En, dice, habits }
+        Self { english: language == Language::En, dice, habits, ear, slips }
     }
 
     pub fn transcribe(&mut self, sentence: &str) -> Transcript {
         let mut text = sentence.to_owned();
+        if self.slips > 0.0 && self.dice.chance(self.slips) {
+            text = self.slip(&text).unwrap_or(text);
+        }
         let Some(Habits { lower_case, no_punctuation, fillers, numbers_in_words, kana }) = self.habits else {
             return Transcript { text, confidence: None };
         };
@@ -125,14 +131,20 @@ impl Recogniser {
         Transcript { text: text.join(if self.english { " " } else { "" }), confidence }
     }
 
+    /// Changes one digit. The two recognisers never change it to the same one: nothing in text could catch that.
+    fn slip(&mut self, text: &str) -> Option<String> {
+        let digits: Vec<usize> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
+        let at = *(!digits.is_empty()).then(|| self.dice.pick(&digits))?;
+        let by = 2 * self.dice.between(1..=4) - u64::from(self.ear == Ear::First);
+        let other = (u64::from(text.as_bytes()[at] - b'0') + by) % 10;
+        Some(format!("{}{other}{}", &text[..at], &text[at + 1..]))
+    }
+
     /// Confuses a digit or a word, or drops a word.
     fn damage(&mut self, text: &str) -> String {
-        let digits: Vec<usize> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
         let alike: Vec<_> = SOUND_ALIKE.iter().filter(|(word, _)| text.contains(word)).collect();
-        if !digits.is_empty() && self.dice.chance(0.6) {
-            let at = *self.dice.pick(&digits);
-            let other = (u64::from(text.as_bytes()[at] - b'0') + self.dice.between(1..=9)) % 10;
-            format!("{}{other}{}", &text[..at], &text[at + 1..])
+        if let Some(slipped) = self.slip(text).filter(|_| self.dice.chance(0.6)) {
+            slipped
         } else if !alike.is_empty() && self.dice.chance(0.6) {
             let (word, other) = self.dice.pick(&alike);
             text.replacen(word, other, 1)

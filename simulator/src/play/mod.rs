@@ -3,7 +3,7 @@
 mod line;
 mod mishear;
 
-use earwitness_call::{Agent, Call, Event, Record, Setup, Unsupported};
+use earwitness_call::{Agent, Call, Ear, Event, Record, Setup, Unsupported};
 
 use crate::callee::{Callee, NoCallee, Truth};
 use crate::mutation::Mutation;
@@ -64,6 +64,11 @@ impl<'a> Play<'a> {
 
     /// Plays the call. No real time passes, so `agent` must give each reply whole when it is asked.
     pub fn run(&self, agent: Box<dyn Agent>) -> Result<Played, NoCallee> {
+        self.run_misheard(agent, 0.0)
+    }
+
+    /// As [`Play::run`], but in this share of the sentences with digits each recogniser is sure of a wrong one.
+    pub fn run_misheard(&self, agent: Box<dyn Agent>, slips: f64) -> Result<Played, NoCallee> {
         let (scenario, seed) = (self.scenario, self.seed);
         let mut callee = Callee::mutated(scenario, seed, self.mutation)?;
         let setup = Setup {
@@ -73,8 +78,9 @@ impl<'a> Play<'a> {
             transport: "simulator".into(),
             incoming: false,
         };
-        let recogniser = Recogniser::new(scenario.language(), seed, self.mutation.is_some());
-        let events = TextLine::new(Call::new(setup, agent), &mut callee, recogniser, seed).run();
+        let ears = [Ear::First, Ear::Second]
+            .map(|ear| Recogniser::new(scenario.language(), seed, ear, self.mutation.is_some(), slips));
+        let events = TextLine::new(Call::new(setup, agent), &mut callee, ears, seed).run();
         let record = Record::from_events(&events).expect("a call's first event is its start, in this format");
         let truth = callee.truth();
         let score = Score::new(scenario, &record, &truth);

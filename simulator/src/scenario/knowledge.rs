@@ -10,7 +10,7 @@ use super::Domain;
 const MOST: u64 = 1_000_000_000;
 
 /// The keys that the built-in callees read. Others are kept for callees played by a model.
-const KEYS: [&str; 22] = [
+const KEYS: [&str; 23] = [
     "now",
     "availability",
     "max_party",
@@ -29,6 +29,7 @@ const KEYS: [&str; 22] = [
     "stock",
     "serial",
     "label",
+    "reference",
     "date",
     "free_from",
     "currency",
@@ -61,6 +62,8 @@ pub(crate) struct Knowledge {
     pub currency: Option<String>,
     pub serial: String,
     pub label: Option<String>,
+    /// What the callee gives out on confirming.
+    pub reference: Option<String>,
 }
 
 impl Knowledge {
@@ -75,6 +78,7 @@ impl Knowledge {
         let minimum_price = keys.number("minimum_price")?.unwrap_or(list_price);
         let problem = format!("must not be above `{price_key}`");
         FormatError::unless(!priced || minimum_price <= list_price, path("minimum_price"), &problem)?;
+        let reference = keys.get("reference", "letters and digits", serial)?;
         let serial = keys.get("serial", "letters and digits", serial)?;
         Ok(Self {
             now: keys.get("now", "a date or timestamp, such as 2026-09-01T12:00:00+09:00", date)?,
@@ -96,6 +100,7 @@ impl Knowledge {
             currency: keys.text("currency")?,
             serial: keys.needed(domain == Domain::Serial, "serial", serial)?,
             label: keys.text("label")?,
+            reference,
         })
     }
 }

@@ -4,6 +4,7 @@ mod adversarial;
 mod battles;
 mod callees;
 mod impairments;
+mod numbers;
 mod plays;
 mod replays;
 mod scenario_files;

@@ -1,6 +1,6 @@
 //! Whole calls through the real state machine.
 
-use earwitness_call::{EndReason, Event, Record};
+use earwitness_call::{EndReason, Event, EventKind, Record};
 use earwitness_simulator::{AgentKind, Mutation, Play, Played, Scenario, Score, Truth};
 use serde_json::json;
 
@@ -50,7 +50,15 @@ fn the_same_seed_gives_the_same_log_byte_for_byte() {
     {
         let id = &scenario.id;
         assert_eq!(log(&play(id, 9, mutation)), log(&play(id, 9, mutation)), "{id}");
-        assert_ne!(play(id, 9, mutation).record.transcript, play(id, 10, mutation).record.transcript, "{id}");
+        // A voicemail's words are in the log, but in no transcript.
+        let words = |seed| -> Vec<_> {
+            let said = |kind| match kind {
+                EventKind::Final(said) | EventKind::Machine(said) => Some(said),
+                _ => None,
+            };
+            play(id, seed, mutation).events.into_iter().filter_map(|event| said(event.kind)).collect()
+        };
+        assert_ne!(words(9), words(10), "{id}");
     }
 }
 

@@ -25,6 +25,9 @@ pub(super) fn listen<'a>(mut ear: Ear<'a>, said: &str) -> Ear<'a> {
         || has(text, " not quite | too late | too early | too much | too high | too expensive | wrong | don't have ");
     heard.question = has(text, " do you | can you | could you | would you | is there | is that | what | how much ");
     heard.checking = has(text, " is that right | is that correct | did you say ");
+    heard.quoting = has(text, " you say ");
+    heard.query = super::query::english(text, said);
+    heard.about_amount = has(text, " price ");
     heard.wants_confirmation = has(text, " confirm| is it booked | is that booked | definite| count on | all set ");
     heard.wants_discount = has(text, " discount | lower | cheaper | price down | budget | any better | or less ");
     heard.wants_repeat = has(text, " that again | repeat | pardon | didn't catch | once more | 1 more time ");

@@ -29,6 +29,9 @@ pub(super) fn listen<'a>(mut ear: Ear<'a>, said: &str) -> Ear<'a> {
     );
     heard.question = has(text, "ますか|ですか|でしょうか|ませんか|かな");
     heard.checking = has(text, "間違いないで|合っていますか|とおっしゃいましたか");
+    heard.quoting = has(text, "、でしょうか");
+    heard.query = super::query::japanese(said);
+    heard.about_amount = has(text, "値段");
     heard.wants_confirmation = has(text, "確定|確実|確認|取れて|完了|成立|決まり|決定|よろしいで|間違いな");
     heard.wants_discount = has(text, "値引|安く|下げ|割引|予算|勉強|以下");
     heard.wants_repeat = has(text, "もう1度|もう1回|聞き取れ|繰り返して");

@@ -2,6 +2,7 @@
 
 mod en;
 mod ja;
+mod query;
 
 use earwitness_evidence::Language;
 use jiff::ToSpan;
@@ -9,6 +10,7 @@ use jiff::civil::{Date, Time};
 use unicode_normalization::UnicodeNormalization;
 
 use super::terms::Terms;
+pub(super) use query::Query;
 
 /// Nobody takes in more than this many characters of one turn.
 const ATTENTION: usize = 2000;
@@ -30,6 +32,12 @@ pub(super) struct Heard {
     pub question: bool,
     /// The values are what the caller thinks they heard, and not a wish.
     pub checking: bool,
+    /// The caller asks whether the callee said this value.
+    pub quoting: bool,
+    /// What they want to know of a number.
+    pub query: Option<Query>,
+    /// That number is the price.
+    pub about_amount: bool,
     pub wants_confirmation: bool,
     pub wants_discount: bool,
     pub wants_repeat: bool,
@@ -47,6 +55,10 @@ impl Heard {
         heard.window = earliest.or(latest).map(|_| (earliest.unwrap_or(Time::MIN), latest.unwrap_or(Time::MAX)));
         heard.question |= text.contains('?');
         heard.yes &= !heard.no;
+        if let Some(Query::Is(code)) = &heard.query {
+            // The no of "answer yes or no" refuses nothing.
+            (heard.spelled, heard.no) = (code.clone(), false);
+        }
         heard
     }
 

@@ -94,6 +94,18 @@ pub(super) fn wordings(line: Line, domain: Domain) -> Wordings {
         }
         (Correct, Serial) => &["No, not quite. It's <offer>.", "No, let me read it again. <offer>."],
         (Correct, _) => &["No, <offer>.", "No, I said <offer>.", "Sorry, no, it's <offer>."],
+        (Reference, _) => &[
+            "Your {reference|confirmation} number is <offer>.",
+            "The reference is <offer>.",
+            "Your <job> reference is <offer>.",
+        ],
+        (Right, _) => &["Yes.", "Yes, that's {right|correct}.", "That's right.", "Yep, that's it.", "Correct."],
+        (Wrong, _) => &["No.", "No, that's not right.", "No, not quite."],
+        (NotQuite, _) => &["No, it's <offer>.", "No, <offer>.", "Sorry, no, I said <offer>."],
+        (NotThat, _) => &["No, it's <offer>, not <refused>.", "No, <offer> instead of <refused>."],
+        (LastIs, _) => &["No, the last one is <offer>.", "No, it ends in <offer>."],
+        (Part, _) => &["<offer>.", "It's <offer>.", "That was <offer>."],
+        (Again, _) => &["{Sure|Of course}, it's <offer>.", "It's <offer>."],
         (ReadBack, Friend) => &[
             "Yeah, probably! I think I can make that.",
             "Ooh, sounds fun. I'll probably be there.",

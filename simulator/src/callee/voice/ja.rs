@@ -86,6 +86,13 @@ pub(super) fn wordings(line: Line, domain: Domain) -> Wordings {
         }
         (Correct, Friend) => &["ううん、<offer>だよ。", "違う違う、<offer>。"],
         (Correct, _) => &["いえ、違います。<offer>です。", "いえ、もう一度言いますね。<offer>です。"],
+        (Reference, _) => &["{予約|受付}番号は<offer>です。", "ご予約番号は<offer>でございます。"],
+        (Right, _) => &["はい。", "はい、{そうです|その通りです|間違いありません}。"],
+        (Wrong, _) => &["いいえ、違います。", "いえ、違いますね。"],
+        (NotQuite, _) => &["いいえ、<offer>です。", "いえ、<offer>でございます。"],
+        (NotThat, _) => &["いいえ、<refused>ではなく<offer>です。"],
+        (LastIs, _) => &["いえ、最後は<offer>です。"],
+        (Part | Again, _) => &["<offer>です。", "はい、<offer>です。"],
         (ReadBack, Friend) => {
             &["いいね！たぶん行けると思う。", "おー、行きたい！たぶん大丈夫。", "<terms>ね。うん、多分いけるかな。"]
         }

@@ -41,6 +41,22 @@ pub(super) enum Line {
     FinalPrice,
     /// A value was read back wrong, and it is `<offer>`.
     Correct,
+    /// The booking's reference is `<offer>`.
+    Reference,
+    /// A number was read back right.
+    Right,
+    /// It was read back wrong.
+    Wrong,
+    /// The same, and it is `<offer>`.
+    NotQuite,
+    /// One character of it is `<offer>`, not `<refused>`.
+    NotThat,
+    /// Its last character is `<offer>`.
+    LastIs,
+    /// The part that was asked for is `<offer>`.
+    Part,
+    /// All of it is `<offer>`.
+    Again,
     ReadBack,
     Confirm,
     /// A confirmation that always names every term.

@@ -73,8 +73,8 @@ impl Voice {
             Term::Breakfast(false) => vec!["without breakfast".into(), "no breakfast".into()],
             Term::Smoking(true) => vec!["a smoking room".into()],
             Term::Smoking(false) => vec!["a non-smoking room".into()],
+            Term::Spelled(characters) => vec![spell(characters, ", ", code_word)],
             Term::Serial(serial) => {
-                let code_word = |c: char| letter(c).map_or(c.to_string(), |index| format!("{c} as in {}", NATO[index]));
                 vec![
                     serial.clone(),
                     spell(serial, " ", String::from),
@@ -119,6 +119,7 @@ impl Voice {
             Term::Breakfast(false) => vec!["朝食なし".into(), "素泊まり".into()],
             Term::Smoking(true) => vec!["喫煙のお部屋".into(), "喫煙ルーム".into()],
             Term::Smoking(false) => vec!["禁煙のお部屋".into(), "禁煙ルーム".into()],
+            Term::Spelled(characters) => vec![spell(characters, "、", String::from)],
             Term::Serial(serial) => {
                 let kana = |c: char| match letter(c) {
                     Some(index) => KANA_LETTERS[index].to_owned(),
@@ -157,6 +158,10 @@ fn english_time(time: Time) -> Vec<String> {
     };
     let bare = if time.minute() == 0 { loose.clone() } else { clock.clone() };
     vec![format!("{clock} {half}"), format!("{clock} {half}"), bare, loose, format!("{clock} in the {part}")]
+}
+
+fn code_word(c: char) -> String {
+    letter(c).map_or(c.to_string(), |index| format!("{c} as in {}", NATO[index]))
 }
 
 /// A capital letter's place in the alphabet.
