@@ -7,6 +7,7 @@ mod command;
 mod crashes;
 mod demo;
 mod doctor;
+mod goals;
 #[cfg(feature = "livekit")]
 mod livekit;
 mod metrics;
