@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use earwitness_call::{Event, EventKind, Latency, Record, RecordError, Said};
+use earwitness_call::{BuiltIn, Call, Event, EventKind, Latency, Record, RecordError, Said, Setup};
 use earwitness_engines::EngineError;
 use earwitness_evidence::Source;
-use earwitness_media_core::G711;
+use earwitness_media_core::{G711, recording_tap};
 use earwitness_simulator::{BadImpairment, BadLine, Callee, Impairments, NoCallee, Scenario, Truth};
 use earwitness_sip_bridge::Leg;
 use earwitness_sip_bridge::twilio::StandInError;
@@ -24,6 +24,7 @@ use crate::config::Config;
 use crate::desk::SIMULATOR;
 use crate::job::{Job, JobError};
 use crate::server::ServeError;
+use crate::session::Session;
 use crate::switchboard::{Connected, Notice, Switchboard};
 pub use far_end::{FarEnd, Telephone};
 pub use stage::Stage;
@@ -130,6 +131,21 @@ impl Rehearsal<'_> {
         let mut record = Record::from_events(&events)?;
         record.metrics.latency = Latency::of(reply_times.borrow().iter().map(|time| time.as_millis() as u64).collect());
         Ok(Rehearsed { events, record, truth, saved })
+    }
+
+    /// Holds the call between the two ends of any line, and returns its log. Nothing is stored.
+    pub async fn run_over(&self, stage: &Stage, leg: Leg, phone: impl Telephone) -> Result<Vec<Event>, RehearsalError> {
+        let (contract, today, (callee, line)) = (self.job()?.contract, self.scenario.today(), self.far_side()?);
+        let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
+        let agent = BuiltIn::new(contract.clone(), today).map_err(JobError::from)?;
+        let (call_id, transport) = (leg.call().sid.clone(), leg.carrier().into());
+        let call = Call::new(Setup { call_id, contract, today, transport, incoming: false }, Box::new(agent));
+        let (tap, _) = recording_tap(leg.rate(), Duration::ZERO);
+        let (mut events, reply_times) = (Vec::new(), watch::Sender::default());
+        let session = Session::new(leg, call, stage.engines.clone(), tap);
+        let agent = session.run(mpsc::channel(1).1, |event| events.push(event));
+        tokio::join!(far_end.talk(phone, &reply_times), agent).0?;
+        Ok(events)
     }
 
     /// Rings the callee, who talks on a task of its own. Returns the agent's end of the line, and its job.

@@ -68,7 +68,7 @@ impl Session {
             let wake = (deadline, self.speaker.next_wake());
             if armed.replace(wake) != Some(wake) {
                 let speaker = wake.1.map(|at| self.clock.instant_of(at));
-                let call = self.started + deadline.0.min(Duration::from_secs(86_400) + self.started.elapsed());
+                let call = self.started + deadline.0.min(Duration::from_secs(86_400) + self.elapsed());
                 timer.as_mut().reset(speaker.map_or(call, |speaker| speaker.min(call)).into());
             }
             tokio::select! {
@@ -78,13 +78,13 @@ impl Session {
                         self.listener.set_sent(sent);
                         self.listener.push(samples, |event| self.inputs.push(speech_input(event)));
                         self.sounds.push(samples, |event| self.inputs.push(Input::Sound(event)));
-                        self.clock.observe(Instant::now(), self.listener.position());
+                        self.clock.observe(instant(), self.listener.position());
                         self.tap.push(at, samples, sent);
                         if self.listener.is_speaking() && self.leg.hole() >= A_WORD {
                             self.inputs.push(Input::AudioLost);
                         }
                     }
-                    LegEvent::Mark(mark) => self.speaker.handle_mark(self.clock.at(Instant::now()), mark),
+                    LegEvent::Mark(mark) => self.speaker.handle_mark(self.clock.at(instant()), mark),
                     LegEvent::Digit(digit) => self.inputs.push(Input::Key(digit)),
                     LegEvent::AnsweredBy(verdict) => self.inputs.extend(answered_by(verdict).map(Input::AnsweredBy)),
                     // The menu will say its options again, and the call then chooses again.
@@ -162,12 +162,21 @@ impl Session {
     }
 
     fn now(&self) -> Moment {
-        Moment { clock: CallTime(self.started.elapsed()), media: self.listener.position() }
+        Moment { clock: CallTime(self.elapsed()), media: self.listener.position() }
+    }
+
+    fn elapsed(&self) -> Duration {
+        instant() - self.started
     }
 
     fn playing_at(&self) -> MediaTime {
-        self.clock.at(Instant::now())
+        self.clock.at(instant())
     }
+}
+
+/// The runtime's clock, which the timers keep to. A benchmark runs it faster than the wall's.
+fn instant() -> Instant {
+    tokio::time::Instant::now().into_std()
 }
 
 fn speech_input(event: SpeechEvent) -> Input {
