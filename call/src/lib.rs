@@ -9,6 +9,7 @@
 
 mod agent;
 mod built_in;
+mod classifier;
 mod closing;
 mod dialogue;
 mod ending;
@@ -41,3 +42,9 @@ pub use party::{Party, Signs};
 pub use record::{Latency, Metrics, Record, RecordError};
 pub use remark::{AlertCategory, AlertLevel, Remarks};
 pub use time::{CallTime, Moment};
+
+/// Builds the phrase tables and classifiers that calls share, which the first call would otherwise wait for.
+pub fn warm_up() {
+    Party::of("", Signs::default());
+    Remarks::of("");
+}

@@ -68,6 +68,8 @@ pub enum Input {
     SpeechStarted(MediaTime),
     /// The callee's speech stopped at this point. It may be a breath or the end of the turn.
     SpeechPaused(MediaTime),
+    /// A sound has begun that may prove to be more speech.
+    Stirring,
     /// The carrier lost enough of the callee's speech to hold a word.
     AudioLost,
     /// The answer to [`Command::Recognise`], or why there is none.

@@ -66,11 +66,11 @@ static TOPICS: Lexicon<Topic> = Lexicon::new(&[
         Topic::Term("date"),
     ),
     (
-        "(what|which|a|the|that|preferred|your) time|(what|which) hour|lunch or dinner|am or pm|何時",
+        "(what|which|a|the|that|preferred|your|arrival) time|(what|which) hour|lunch or dinner|am or pm|何時",
         Topic::Term("time"),
     ),
     (
-        "how many|how (big|large)|is your (party|group)|party size|size of|number of (people|guests|diners)|headcount|head count|人数|何名",
+        "how many|how (big|large)|is your (party|group)|party size|size of|number of (people|guests|diners)|number in (your|the) (party|group)|headcount|head count|人数|何名",
         Topic::Term("partySize"),
     ),
     ("breakfast|朝食", Topic::Term("breakfast")),
@@ -101,7 +101,7 @@ static TOPICS: Lexicon<Topic> = Lexicon::new(&[
         Topic::Identity,
     ),
     (
-        "who('s| is) (calling|speaking)|who am i (speaking|talking)|who are you|who('s| is) (this|that) (please|calling)",
+        "who('s| is) (calling|speaking)|(who|whom) am i (speaking|talking)|who do i have|who are you|who('s| is) (this|that) (please|calling)",
         Topic::Identity,
     ),
     ("(being|call|this|you) (recorded|recording)|録音", Topic::Recording),

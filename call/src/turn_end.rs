@@ -16,7 +16,7 @@ use crate::topic::{Topic, Topics};
 /// After a question. Anything shorter is also heard between the words of one, and between two sentences.
 const ASKED: Duration = Duration::from_millis(280);
 /// After a bare yes to our question.
-const ANSWERED: Duration = Duration::from_millis(420);
+const ANSWERED: Duration = Duration::from_millis(480);
 /// After a remark that may be the whole turn or only its start. It is the most that fits the 650 ms budget.
 pub(crate) const LIKELY_OVER: Duration = Duration::from_millis(620);
 /// After words that only open a turn: "I'm sorry," or "Well,".
@@ -26,6 +26,8 @@ const UNFINISHED: Duration = Duration::from_millis(1400);
 
 /// A clause of fewer bytes than this is a single word.
 const SHORT: usize = 8;
+/// A clause of more words than this that merely names a detail is more likely a remark than a request.
+const LONGEST_HINT: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Ending {
@@ -45,6 +47,7 @@ static ENDINGS: Lexicon<Ending> = Lexicon::new(&[
     ("a|an|the|and|but|or|because|if|unless|although|however|my|your|our|their|than|between", Ending::Dangling),
     ("i|we|i'm|we're|i'll|we'll|i've|we've|it's|that's|there's|you're|so|either|only", Ending::Dangling),
     ("(how|what) about|(does|would|will) that|(would|could|do|did) you|(can|could|may|shall) i", Ending::Dangling),
+    ("(and|so) (what|which|how|who)", Ending::Dangling),
     ("at|for|to|of|with|from|under|on|about|until|by|is|are|be|have|got|do|need", Ending::Stranded),
     (
         "(thanks|thank you) for (holding|waiting)|sorry (to keep you waiting|about the wait|for the wait)|hi|hey|(hi|hey|hello) there",
@@ -56,7 +59,7 @@ static ENDINGS: Lexicon<Ending> = Lexicon::new(&[
     ),
     ("(think|hope|guess|afraid|believe|or) so|(hold|hang|go|carry|come) on|(we|i|will|can|sure) do", Ending::Whole),
     (
-        "(it|that|there) is|(we|you) are|(we|i) have|(we|i) (need|got)|(like|want|happy|love|able) to|(it|that|this) (under|for)|(as|very) well|know about",
+        "(it|that|there) is|(we|you) are|(we|i) have|(we|i) (need|got)|(like|want|happy|love|able) to|(it|that|this) (under|for)|(as|very) well|know about|(go|good|by) by",
         Ending::Whole,
     ),
     (
@@ -72,6 +75,14 @@ static RECAPS: Lexicon<()> = Lexicon::new(&[(
     (),
 )]);
 
+/// Opens like a question, but is the first half of a sentence.
+static CONDITIONS: Lexicon<()> = Lexicon::new(&[("should (you|anything|your|there)|were you to|had (i|we|you)", ())]);
+/// The words that end a leave-taking. Thanks may only begin one.
+static FAREWELLS: Lexicon<()> = Lexicon::new(&[("bye|goodbye|so long|take care|see you|have a|good night|失礼", ())]);
+/// The answers that are often the whole turn. "Great" and "lovely" seldom are.
+static BARE_ANSWERS: Lexicon<()> =
+    Lexicon::new(&[("yes|yeah|yep|correct|right|it is|we do|i (do|can)|はい|ええ|そうです", ())]);
+
 /// The silence after which the last turn of `dialogue` is taken to be over.
 pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
     let Some(turn) = dialogue.turns().last() else { return LIKELY_OVER };
@@ -86,7 +97,9 @@ pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
     let only = |acts: &[Act]| !has_values && clauses.iter().all(|(clause, _)| acts.contains(&clause.act));
     let trails = turn.said.text.ends_with([',', '、']);
     let is_brief = turn.said.text.split_whitespace().count() <= 2;
-    let recaps = RECAPS.find_all(Folded::new(&turn.said.text).as_str()).next().is_some();
+    let has = |phrases: &Lexicon<()>, text: &str| phrases.find_all(Folded::new(text).as_str()).next().is_some();
+    let recaps = has(&RECAPS, &turn.said.text);
+    let is_hint = topics.are_asked() && last.text.split_whitespace().count() <= LONGEST_HINT && !has_number(&last.text);
     match spelled::progress(dialogue) {
         Some(Progress::Partial) => return UNFINISHED,
         Some(Progress::Whole) => return ASKED,
@@ -101,7 +114,7 @@ pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
         _ if !marked && recaps => LIKELY_OVER,
         _ if only(&[Act::Apology]) => OPENED,
         _ if trails && !last.values.is_empty() => OPENED,
-        _ if trails && !asked => LIKELY_OVER,
+        _ if trails || has(&CONDITIONS, &last.text) => LIKELY_OVER,
         // "Hello?", "Sorry?" and "What?" are often followed by the real question.
         _ if last.text.len() < SHORT && last.asks.is_empty() && !has_values && asked => LIKELY_OVER,
         (_, Act::ReadBack) if !marked && !last.values.is_empty() => LIKELY_OVER,
@@ -111,10 +124,11 @@ pub(crate) fn silence_needed(dialogue: &Dialogue) -> Duration {
         _ if says(Act::Wait) && only(&[Act::Wait, Act::Yes, Act::Thanks, Act::Other]) && !topics.are_asked() => OPENED,
         _ if only(&[Act::Yes, Act::Thanks, Act::Apology]) && is_brief && !we_asked && !dialogue.is_done() => OPENED,
         // A bare answer to our question. A "no" is nearly always explained.
-        _ if only(&[Act::Yes]) && we_asked && clauses.len() == 1 => ANSWERED,
-        (_, Act::Goodbye) => ASKED,
-        (_, Act::Promise | Act::Thanks) if says(Act::Commitment) => ASKED,
-        _ if topics.are_asked() => ASKED,
+        _ if only(&[Act::Yes]) && we_asked && clauses.len() == 1 && has(&BARE_ANSWERS, &last.text) => ANSWERED,
+        (_, Act::Goodbye) if has(&FAREWELLS, &last.text) => ASKED,
+        _ if is_hint => ASKED,
+        // One word that means nothing to us is most likely an "ah" or a name, with the real turn to come.
+        _ if we_asked && only(&[Act::Other]) && !turn.said.text.contains(' ') && turn.said.text.is_ascii() => OPENED,
         _ => LIKELY_OVER,
     }
 }

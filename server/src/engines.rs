@@ -21,6 +21,7 @@ pub struct Engines {
 impl Engines {
     /// Any recogniser and voice. `pool` is the one whose queues the metrics report.
     pub fn new(recogniser: Arc<dyn Recogniser>, voice: Arc<dyn Voice>, pool: Pool) -> Self {
+        earwitness_call::warm_up();
         Self { recogniser, second: None, speech: SpeechCache::new(voice), pool }
     }
 

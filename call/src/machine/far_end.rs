@@ -54,6 +54,8 @@ pub(super) struct FarEnd {
     pub gives_up: Option<(CallTime, EndReason)>,
     /// The next person to speak has not heard the request.
     pub is_new: bool,
+    /// The machine may be a person after all.
+    pub is_doubtful: bool,
     /// The last menu was answered in words.
     pub by_voice: bool,
     pub choices: u32,
@@ -99,8 +101,20 @@ impl Call {
             spoke: self.far.spoke + spoke,
             beep: self.far.beep.is_some_and(|beep| self.last_sound <= beep + BEEP_IS_LAST),
             carrier_heard_machine: self.far.carrier_heard_machine,
+            waited: self.has_spoken() && !self.is_waiting() && !self.hearing.as_ref().is_some_and(|it| it.overlaps),
             mid_call: self.far.before.is_none() && !matches!(self.idle, Idle::Holding { .. }),
         }
+    }
+
+    /// Whether we have said anything to whoever has the far end now.
+    fn has_spoken(&self) -> bool {
+        let since = self.far.before.as_ref().map_or(0, |before| before.turns().len());
+        self.dialogue.turns()[since..].iter().any(|turn| turn.said.source == Source::Caller)
+    }
+
+    /// Whether a machine has the line, or we have been asked to hold.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.far.is_machine() || matches!(self.idle, Idle::Holding { .. })
     }
 
     /// Tells whose words these are. `in_backdrop` says that music or ringing went on through them.
@@ -110,7 +124,7 @@ impl Call {
         let together = Party::of(&format!("{} {}", self.far.heard, said.text), signs);
         let in_prompt = self.far.is_machine() && !self.far.heard.is_empty();
         let runs_on = self.far.words_end_ms.is_some_and(|end| said.start_ms <= end + RUNS_ON_MS);
-        let is_waiting = self.far.is_machine() || matches!(self.idle, Idle::Holding { .. });
+        let is_waiting = self.is_waiting();
         let is_faint = said.asr.is_some_and(|asr| asr.primary < CLEAR);
         let voice = match (alone, together, self.far.party) {
             (Some(Party::Person), ..) if in_prompt && party::greets(&said.text) => Voice::Person,
@@ -120,7 +134,7 @@ impl Call {
             (.., Some(Party::Hold)) if runs_on => Voice::Machine(Party::Hold),
             (.., Some(Party::Menu)) if self.far.by_voice => Voice::Machine(Party::Menu),
             (.., Some(party)) if self.far.is_machine() && (in_backdrop || is_faint) => Voice::Machine(party),
-            _ if in_backdrop || (is_waiting && is_faint) => Voice::Machine(Party::Hold),
+            _ if (is_waiting && (in_backdrop || is_faint)) || (in_backdrop && is_faint) => Voice::Machine(Party::Hold),
             _ if self.far.is_machine() => Voice::Unknown,
             _ => Voice::Person,
         };
@@ -134,8 +148,7 @@ impl Call {
     /// Notes a person's turn, before it joins the dialogue.
     pub(super) fn hear_person(&mut self, now: Moment, said: &Said, overlaps: bool) {
         let since = self.far.before.as_ref().map_or(0, |before| before.turns().len());
-        let answers_us =
-            !overlaps && self.dialogue.turns()[since..].iter().any(|turn| turn.said.source == Source::Caller);
+        let answers_us = !overlaps && self.has_spoken();
         let is_back = self.far.party == Some(Party::Hold)
             && !self.far.is_new
             && since > 0
@@ -151,6 +164,7 @@ impl Call {
             self.far.remember(said);
         }
         (self.far.gives_up, self.far.is_new, self.far.by_voice, self.far.beep) = (None, false, false, None);
+        self.far.backdrop_is_new = self.far.backdrop.is_some();
         self.log_party(now, Party::Person, Vec::new());
     }
 

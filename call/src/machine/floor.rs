@@ -147,6 +147,7 @@ impl Call {
         let cue = match self.idle {
             _ if now.clock < self.idle_until() => return,
             Idle::Leaving(reason) => return self.close(now, reason),
+            _ if self.holds_at().is_some() => return,
             Idle::Waiting { step, .. } => return self.take_step(now, step),
             _ if self.unanswered >= PROMPTS => Cue::GivingUp,
             Idle::Listening { cue, .. } => cue,

@@ -8,8 +8,8 @@ use crate::agent::Cue;
 use crate::ending::EndReason;
 use crate::event::EventKind;
 use crate::message::Command;
-use crate::party::Party;
 use crate::party::menu::{self, Choice};
+use crate::party::{self, Party};
 use crate::reply::Purpose;
 use crate::stock::Stock;
 use crate::time::Moment;
@@ -44,6 +44,7 @@ pub(super) enum Step {
 impl Call {
     /// A machine has the line. Strikes out the provisional turns, and waits for it to finish.
     pub(super) fn meet(&mut self, now: Moment, party: Party) {
+        let was_machine = self.far.is_machine() && !self.far.is_doubtful;
         self.drop_draft();
         self.close_reply_now(now);
         let voided = self.void_provisional_turns();
@@ -54,8 +55,13 @@ impl Call {
         }
         let after = |silence, step| Idle::Waiting { until: self.last_sound + silence, step };
         let beeped = self.signs(Duration::ZERO).beep;
+        let has_words = !self.far.heard.is_empty() && self.far.backdrop.is_none();
+        let is_doubtful = !was_machine && !beeped && has_words && !party::is_surely_machine(&self.far.heard);
+        self.far.is_doubtful = is_doubtful;
         self.idle = match party {
             _ if matches!(self.idle, Idle::Leaving(_)) => self.idle,
+            // A recording would beep, go on or hang up. This may be a person who is waiting for us.
+            Party::Voicemail | Party::Announcement | Party::Hold if is_doubtful => after(PROMPT_OVER, Step::Greet),
             Party::Voicemail if self.message().is_none() || self.far.messages >= MOST_MESSAGES => {
                 after(if beeped { Duration::ZERO } else { PROMPT_OVER }, Step::End(EndReason::Voicemail))
             }
@@ -93,7 +99,8 @@ impl Call {
         match step {
             Step::End(reason) => self.close(now, reason),
             Step::Greet => {
-                self.far.party = None;
+                (self.far.party, self.far.gives_up) = (None, None);
+                self.far.forget();
                 self.idle = Idle::Listening { until: now.clock, cue: Cue::Silence };
                 self.take_free_floor(now);
             }

@@ -145,6 +145,7 @@ impl Call {
                     hearing.recognised(now, job, &result, &mut self.out);
                 }
             }
+            (Input::Stirring, ..) => self.hold_back(now),
             (Input::AudioLost, Some(hearing), _) => hearing.has_hole = true,
             (Input::Key(key), ..) if live => self.key(now, key, false),
             (Input::Sound(event), ..) if live => self.sound(now, event),
@@ -191,6 +192,7 @@ impl Call {
         }
         if self.life == Life::Live {
             self.take_turns(now);
+            self.weigh_set_aside(now);
         }
         if let Life::Closing(reason) = self.life {
             self.finish(now, reason);
@@ -209,6 +211,7 @@ impl Call {
             self.set_aside.iter().chain(&self.hearing).filter_map(Hearing::deadline).min(),
             self.far.gives_up.filter(|_| live).map(|(at, _)| at),
             self.reply.as_ref().and_then(Reply::stalls_at),
+            self.holds_at().filter(|_| live),
             self.turn_deadline().filter(|_| live),
             live.then(|| self.time_limit()),
         ];

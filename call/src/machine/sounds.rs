@@ -13,7 +13,8 @@ use crate::event::EventKind;
 use crate::hearing::Hearing;
 use crate::message::AnsweredBy;
 use crate::party::Party;
-use crate::time::Moment;
+use crate::reply::Phase;
+use crate::time::{CallTime, Moment};
 use crate::words;
 
 /// A voice is noticed a little after it takes over from music.
@@ -25,6 +26,10 @@ impl Call {
         match event {
             SoundEvent::Key { key, .. } => self.key(now, key, true),
             SoundEvent::Ended { sound: Sound::Beep, at } => self.far.beep = Some(now.back_to(at).clock),
+            // Some mailboxes beep with the ringing tone.
+            SoundEvent::Began { sound: Sound::Ringback, .. } if self.far.party == Some(Party::Voicemail) => {
+                self.far.beep = Some(now.clock);
+            }
             SoundEvent::Began { sound: Sound::Fax, .. } if !mid_call => {
                 self.end_on_tone(now, Party::Fax, EndReason::Fax)
             }
@@ -91,11 +96,25 @@ impl Call {
             }
         }
         let party = if self.far.backdrop == Some(Sound::Ringback) { Party::Ringback } else { Party::Hold };
-        if self.set_aside.is_empty() && std::mem::take(&mut self.far.backdrop_is_new) {
+        if self.holds_at().is_some_and(|at| at <= now.clock) {
+            self.far.backdrop_is_new = false;
             match self.leaving() {
                 Some(reason) => self.close(now, reason),
                 None => self.meet(now, party),
             }
+        }
+    }
+
+    /// When music or ringing that has begun puts the call on hold.
+    ///
+    /// Music that nobody announced may only be the radio behind a person, who still gets their time to answer.
+    pub(super) fn holds_at(&self) -> Option<CallTime> {
+        let is_plain = self.is_waiting() || self.far.backdrop == Some(Sound::Ringback);
+        match &self.reply {
+            _ if !self.far.backdrop_is_new || !self.set_aside.is_empty() => None,
+            _ if is_plain => Some(CallTime::default()),
+            Some(reply) => (reply.phase == Phase::Stopped).then(CallTime::default),
+            None => self.draft.is_none().then(|| self.idle_until()),
         }
     }
 

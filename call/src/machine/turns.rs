@@ -19,12 +19,18 @@ use crate::{turn_end, words};
 const BARGE_IN: Duration = Duration::from_millis(160);
 /// Sound this long that yields no words was probably speech, and is worth a "say that again".
 const LIKELY_SPEECH_MS: u64 = 400;
+/// A shorter sound with no words may be a turn's first syllables, such as a clipped "no"...
+const FIRST_SYLLABLES: Duration = Duration::from_millis(800);
+/// ...so it is kept for this long, to be recognised again with whatever follows.
+const FALSE_START: Duration = Duration::from_millis(300);
 /// After sound that was no turn, the callee gets this long to go on before the agent speaks.
 const AFTER_NOISE: Duration = Duration::from_millis(1200);
 /// Audio that is late is no proof of silence, so a turn's end waits for it this much longer.
 const LATE_AUDIO: Duration = Duration::from_millis(400);
 /// Audio arrives in frames, so this much of a silence may be unheard yet with nothing amiss.
 const FRAME_SLACK: Duration = Duration::from_millis(40);
+/// The longest that a soft sound takes to be known for speech.
+const ONSET: Duration = Duration::from_millis(120);
 /// The second recogniser gets at least this long. After that, a read-back goes ahead without it.
 const SECOND_READING: Duration = Duration::from_millis(450);
 /// A machine's words are filed at a pause this long, so that they are recognised a sentence at a time.
@@ -106,6 +112,10 @@ impl Call {
     /// Once the words up to a pause are in, drops them, files them as a machine's, or drafts the reply to them.
     fn weigh_words(&mut self, now: Moment) {
         let Some((said, paused)) = self.hearing.as_ref().and_then(|h| h.said().zip(h.paused_since())) else { return };
+        let may_open_turn = words::is_wordless(&said.text) && said.length() < FIRST_SYLLABLES;
+        if may_open_turn && !self.is_due(now, paused.clock + FALSE_START) {
+            return;
+        }
         let Some(said) = self.keep_if_turn(now, said) else { return };
         let voice = self.voice(&said, self.hearing.as_ref().is_some_and(|hearing| hearing.in_backdrop));
         if let Some(reply) = &mut self.reply {
@@ -196,6 +206,10 @@ impl Call {
         if !lost && !wordless && !aside {
             return Some(said);
         }
+        if self.hearing.take().is_some_and(|hearing| hearing.in_backdrop) {
+            self.out.log(now, EventKind::Ignored(said));
+            return None;
+        }
         let is_leaving = self.leaving().is_some();
         let is_long = said.end_ms - said.start_ms >= LIKELY_SPEECH_MS && self.keypad.due().is_none();
         let missed = lost || (wordless && (!overlaps || is_leaving) && is_long);
@@ -209,7 +223,6 @@ impl Call {
         };
         self.missed.lose(lost && !self.far.is_machine());
         self.missed.to_ask |= missed && is_leaving;
-        self.hearing = None;
         self.out.log(now, EventKind::Ignored(said));
         None
     }
@@ -244,6 +257,13 @@ impl Call {
         self.log_turn(now, draft.said);
         self.missed.answered();
         (self.reply, self.unanswered) = (Some(draft.reply), 0);
+    }
+
+    /// Keeps a quick reply back while a new sound shows whether it is speech. A slow one has no time to spare.
+    pub(super) fn hold_back(&mut self, now: Moment) {
+        if let Some(draft) = self.draft.as_mut().filter(|draft| draft.wait + ONSET <= turn_end::LIKELY_OVER) {
+            draft.due = draft.due.max((now.clock + FRAME_SLACK).min(draft.paused.clock + draft.wait + ONSET));
+        }
     }
 
     pub(super) fn drop_draft(&mut self) {

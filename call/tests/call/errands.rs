@@ -14,6 +14,14 @@ fn the_owners_words_wait_for_the_floor() {
 }
 
 #[test]
+fn japanese_is_released_at_each_full_stop_with_its_amounts_whole() {
+    let mut phone = Phone::asked(BOOKING);
+    phone.input(Input::Say("料金は12,800円です。よろしいですか？".into()));
+    phone.listen();
+    assert!(phone.heard.ends_with(&["料金は12,800円です。".to_owned(), "よろしいですか？".to_owned()]));
+}
+
+#[test]
 fn a_transfer_follows_its_announcement_and_proves_nothing() {
     let mut phone = Phone::asked(BOOKING);
     phone.say("Certainly, you're booked.");

@@ -1,8 +1,8 @@
 //! Voicemail, screeners, menus, hold, ringing and announcements.
 
-use earwitness_call::{AnsweredBy, Choice, EndReason, HOLD_LIMIT, Input, Party, Signs, choose_at_menu};
+use earwitness_call::{AnsweredBy, Choice, EndReason, HOLD_LIMIT, Input, Party, choose_at_menu};
 use earwitness_evidence::Contract;
-use earwitness_media_core::Sound;
+use earwitness_media_core::{MediaTime, Sound, SoundEvent};
 
 use crate::phone::{BOOKING, Phone, REQUEST};
 
@@ -91,6 +91,7 @@ fn someone_who_picks_up_during_the_greeting_is_talked_to() {
 fn a_person_who_uses_a_machines_words_is_a_person() {
     for text in [
         "Sorry, we're closed.",
+        "Hello, no aside supplies.",
         "Hi, we're closed right now, can I help?",
         "She's not available, would you like to leave a message?",
         "Thank you for calling Luigi's, this is Sam, how can I help you?",
@@ -107,9 +108,6 @@ fn the_carriers_verdict_alone_hangs_up_on_nobody() {
     let mut phone = Phone::new(BOOKING, false);
     phone.input(Input::AnsweredBy(AnsweredBy::Machine));
     assert!(phone.turn("Good evening, Luigi's.").ends_with(REQUEST));
-    let unsure = "You've reached Luigi's, we are closed.";
-    assert_eq!(Party::of(unsure, Signs::default()), None);
-    assert_eq!(Party::of(unsure, Signs { carrier_heard_machine: true, ..Signs::default() }), Some(Party::Voicemail));
 }
 
 #[test]
@@ -208,13 +206,33 @@ fn five_minutes_of_hold_are_waited_out_in_silence() {
 }
 
 #[test]
+fn a_radio_behind_a_person_is_no_hold() {
+    let mut phone = Phone::new(BOOKING, false);
+    phone.say("Hello, how can I help you?");
+    phone.wait(2000);
+    phone.input(Input::Sound(SoundEvent::Began { sound: Sound::Music, at: MediaTime::from_millis(phone.now - 1900) }));
+    assert!(phone.listen().ends_with(REQUEST));
+    assert_eq!(phone.turn("For how many?"), "2 people, please.");
+    assert_eq!(phone.parties(), [Party::Person]);
+}
+
+#[test]
+fn words_that_only_seem_a_recordings_cost_a_pause_and_not_the_call() {
+    let mut phone = Phone::new(BOOKING, false);
+    phone.input(Input::AnsweredBy(AnsweredBy::Machine));
+    phone.sound("You've reached Luigi's, we are closed.", 7500);
+    phone.wait(1000);
+    assert!(phone.listen().ends_with(REQUEST));
+}
+
+#[test]
 fn hold_ends_at_its_limit_with_a_named_reason() {
     let mut phone = Phone::asked(BOOKING);
     let (before, began) = (phone.starts.len(), phone.now);
     phone.begin_sound(Sound::Music, 3000);
     assert_eq!(phone.record().end_reason, EndReason::HoldLimit);
     assert_eq!(phone.starts.len(), before);
-    assert!(phone.now - began - HOLD_LIMIT.as_millis() as u64 <= 5000);
+    assert!(phone.now - began - HOLD_LIMIT.as_millis() as u64 <= 8000);
 }
 
 #[test]

@@ -32,7 +32,13 @@ fn only_a_request_for_no_calls_at_all_counts() {
     for text in ["Stop calling me.", "Remove my number from your system.", "もう電話しないでください。"] {
         assert!(Remarks::of(text).do_not_call, "{text}");
     }
-    for text in ["Don't call me before nine.", "Don't call me sir.", "Call again tomorrow.", "Take me off speaker."] {
+    for text in [
+        "Don't call me before nine.",
+        "Don't call me sir.",
+        "Call again tomorrow.",
+        "Take me off speaker.",
+        "They do not serve wine, and their contact number is 555-0100.",
+    ] {
         assert!(!Remarks::of(text).do_not_call, "{text}");
     }
 }

@@ -22,6 +22,17 @@ fn a_question_is_answered_at_once() {
 }
 
 #[test]
+fn a_quick_reply_waits_for_a_sound_that_may_be_speech_but_not_for_long() {
+    let mut phone = Phone::asked(BOOKING);
+    let (before, ended) = (phone.starts.len(), phone.say("How many people?"));
+    for _ in 0..30 {
+        phone.input(Input::Stirring);
+        phone.wait(20);
+    }
+    assert_eq!(phone.starts[before] - ended, 400);
+}
+
+#[test]
 fn any_whole_remark_is_answered_within_the_budget() {
     for line in [
         "You're booked.",
@@ -43,6 +54,7 @@ fn words_that_promise_more_hold_the_turn_open() {
         ("That makes two people.", 800, "How about eight?"),
         ("Well.", 800, "How about eight?"),
         ("Seven is fully booked.", 450, "But I can do eight."),
+        ("Should you wish to sit outside?", 450, "I can do eight."),
         ("We have a table at", 1200, "eight."),
     ] {
         let mut phone = Phone::asked(BOOKING);
@@ -130,6 +142,16 @@ fn sound_that_never_pauses_stays_inside_the_audio_that_is_kept() {
     phone.input(Input::SpeechStarted(MediaTime::from_millis(phone.now)));
     phone.wait(90_000);
     assert!(phone.spans.len() >= 4 && phone.spans.iter().all(|ms| *ms <= 20_100), "{:?}", phone.spans);
+}
+
+#[test]
+fn a_clipped_first_word_is_recognised_again_with_the_rest_of_its_turn() {
+    let mut phone = Phone::asked(BOOKING);
+    let began = phone.now;
+    phone.sound("", 150);
+    phone.wait(150);
+    phone.turn("How many people?");
+    assert_eq!(phone.hang_up().transcript[2].start_ms, began);
 }
 
 #[test]

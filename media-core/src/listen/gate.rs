@@ -92,6 +92,10 @@ impl Gate {
         self.speaking
     }
 
+    pub(super) fn is_stirring(&self, now: MediaTime) -> bool {
+        !self.speaking && self.onset_hops > 0 && now - self.sound_end <= DIP
+    }
+
     /// The level of the line when nobody speaks.
     pub(super) fn floor_db(&self) -> f32 {
         self.background.floor()

@@ -149,6 +149,11 @@ impl Listener {
         self.gate.is_speaking()
     }
 
+    /// Whether a sound has just begun that is not yet known to be speech.
+    pub fn is_stirring(&self) -> bool {
+        self.gate.is_stirring(self.position())
+    }
+
     /// Copies `speech` with its pre-roll and tail, less any echo, at 16 kHz, for a recogniser. This allocates.
     ///
     /// Whatever lies before [`earliest`](Self::earliest) or after [`position`](Self::position) is left out.

@@ -80,6 +80,7 @@ impl Session {
                         self.sounds.push(samples, |event| self.inputs.push(Input::Sound(event)));
                         self.clock.observe(instant(), self.listener.position());
                         self.tap.push(at, samples, sent);
+                        self.inputs.extend(self.listener.is_stirring().then_some(Input::Stirring));
                         if self.listener.is_speaking() && self.leg.hole() >= A_WORD {
                             self.inputs.push(Input::AudioLost);
                         }

@@ -1,52 +1,11 @@
-//! Things that a person may say on any call, which the call acts on whatever the agent is.
+//! Phrases that ask for no more calls, announce a transfer, or tell of distress.
 
-use earwitness_evidence::text::{Folded, Lexicon};
-use serde::{Deserialize, Serialize};
+use earwitness_evidence::text::Lexicon;
 
-/// How urgent words of distress are.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AlertLevel {
-    /// Someone should check on the person.
-    Concern,
-    /// A life may be at risk.
-    Emergency,
-}
-
-/// What words of distress are about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AlertCategory {
-    /// A threat to life: a heart attack, a fire, an intruder, a cry for help.
-    Life,
-    /// Suicide or self-harm.
-    SelfHarm,
-    /// Trouble breathing.
-    Breathing,
-    /// A fall.
-    Fall,
-    /// Bad pain.
-    Pain,
-    /// Feeling ill.
-    Illness,
-    /// Not eating, drinking or taking medicine.
-    Intake,
-    /// Despair or fear.
-    Mood,
-}
-
-impl AlertCategory {
-    /// How urgent it is.
-    pub fn level(self) -> AlertLevel {
-        match self {
-            Self::Life | Self::SelfHarm | Self::Breathing => AlertLevel::Emergency,
-            _ => AlertLevel::Concern,
-        }
-    }
-}
+use super::AlertCategory::{self, *};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Phrase {
+pub(super) enum Phrase {
     /// Asks for no more calls, unless what follows limits it.
     Stop,
     Transfer,
@@ -55,13 +14,12 @@ enum Phrase {
     Nothing,
 }
 
-use AlertCategory::*;
 use Phrase::*;
 
 #[rustfmt::skip]
-static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
+pub(super) static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
     ("(don't|do not|dont|never|don't you|do not ever|don't ever|don't you ever|not to) (call|ring|phone|contact|bother|dial) \
-      [me|us|here|this number|this line|this phone|this house|my (number|phone|house)] [ever] (again|anymore|any more|ever)|\
+      [me|us|here|this number|this line|this phone|this house|(my|the|our) (number|phone|house|restaurant|shop|office|business)] [ever] (again|anymore|any more|ever)|\
       (don't|do not|never|please not) (call|ring|phone|contact) (me|us|here|back|this number|this line|this house)|not to be (called|contacted)|if you (call|ring|phone) [me|us|here|this number] (one more time|once more)|\
       (stop|quit|cease) (calling|ringing|phoning|contacting|bothering|harassing|pestering)|(stop|cease|end) (these|the|all|your|all these|with the) [phone] (calls|contact)|\
       (calls|calling) (have|has|need|needs) to stop|(calls|calling) (must|to) stop|no (more|further) [phone] (calls|contact)|\
@@ -70,18 +28,18 @@ static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
       (be|number) (removed|taken off|deleted)|do not call (list|registry|register)|(no|don't) call list|unsubscribe|opt (me|us) out|(to|i'm|i am) (opt|opting) out|\
       (don't|do not|never) (want|wish) [to (get|receive|be)|you|you to|you people|anyone] [any|any more|more] [of] [these|your|those] [phone] (calls|called|contacted|calling|call)|\
       (don't|do not|never) want to hear from you|leave (me|us) alone|(revoke|withdraw|withdrawing|revoking) [my] consent|last time you (call|ring)", Stop),
-    ("(電話|連絡|でんわ)[を|は][もう](して|かけて|掛けて)こないで|(二度と|もう|今後|今後は|今後一切|これ以上)[の][お|ご](電話|連絡)[を|は](しないで|かけないで|不要|いりません|結構|お断り|控えて|お控え|ご遠慮)|\
+    ("(電話|連絡|でんわ)[を|は][もう](して|かけて|掛けて)こないで|(二度と|もう|今後|今後は|今後一切|これ以上)[の][お|ご](電話|連絡)[を|は](しないで|かけないで|不要|いりません|結構|お断り|控えて|お控え|ご遠慮)|以後の[お|ご](電話|連絡)は(お控え|ご遠慮|不要|結構)|\
       (二度と|もう)(かけて|掛けて)こないで|(二度と|もう)かけないで|(電話|連絡)[を|は|するのは|するのを](やめて|止めて)|(リスト|名簿)から[番号を](外|はず|削除|消)|番号を(削除|消して)|迷惑(です|なんで|なので)", Stop),
     ("(transfer|transferring|connect|connecting|forward|forwarding|switch|switching|patch|patching|route|routing) (you|your call|the call)|\
       (put|putting|pop|popping|pass|passing|hand|handing|send|sending|bounce|get|getting) you (through|over|across|on to|onto|on with)|(pass|passing|hand|handing) you (to|off|along)|\
-      (let me|i'll|i will|i'm going to) [just|go|go and] (get|grab|fetch|find) (someone|somebody|him|her|my (colleague|manager|supervisor)|(the|a|our|my) (manager|host|hostess|owner|supervisor|colleague|wife|husband|partner|boss|mum|mom|dad))|here (he|she) is|here (talk|speak) to|(will|can) take (it from here|over)|\
+      (let me|i'll|i will|i'm going to) [just|go|go and] (get|grab|fetch|find) (someone|somebody|him|her|my (colleague|manager|supervisor)|(the|a|our|my) (manager|host|hostess|owner|supervisor|colleague|wife|husband|partner|boss|mum|mom|dad))|here (he|she) is|here's my (wife|husband|colleague|manager|partner)|(try|trying) (his|her|their) (extension|line)|give (him|her|them) the phone|here (talk|speak) to|(will|can) take (it from here|over)|\
       (put|putting) (him|her|them) on|(pass|hand|give) the phone|\
       (お|を)(つなぎ|繋ぎ)(し|いた|致)|に(代|替|か)わります|転送(し|いた|致)|(お|に)回しし", Transfer),
     ("heart attack|(having|had) a (stroke|seizure|fit)|(chest|heart) (pain|pains|hurts)|chest (is|feels) [really|so|very] (tight|heavy|crushed)|(arm|face|side)('s| is| has) [gone|going] numb|bleeding (won't|will not|isn't) (stop|stopping)|trying to (break|get) in|(pain|pressure|tightness) in (my|his|her) chest|\
       (call|need|get|send|ring) (an ambulance|the ambulance|911|999|nine one one|the police|paramedics)|unconscious|unresponsive|collapsed|passed out|\
       (won't|can't|not|isn't) (wake|waking) [him|her] up|(is|isn't|not|i'm) (responding|bleeding)|(stop|won't stop) [the] bleeding|bleeding (badly|a lot|heavily)|(lot of|so much) blood|\
       overdose|overdosed|(took|taken|swallowed) (too many|all (my|the|his|her)|a whole bottle|the whole bottle)|\
-      on fire|caught fire|there's a fire|full of smoke|smell gas|(breaking|broke|broken) in|(has|got|with) a (gun|knife)|(going to|gonna|trying to) (kill|hurt) me|(hitting|hurting|beating) me|\
+      on fire|caught fire|there's a fire|full of smoke|(smell|smells|stinks) [of] gas|(someone|somebody)('s| is) in (the|my|our) house|(lips|tongue|face) (is|are) swelling|(having|had) some kind of (fit|seizure)|(going to|gonna) hit me|火が出て|飲み込んじゃ|ぐったり|(breaking|broke|broken) in|(has|got|with) a (gun|knife)|(going to|gonna|trying to) (kill|hurt) me|(hitting|hurting|beating) me|\
       (somebody|someone|please) help me|help me please|i'm dying|i am dying|face is drooping|can't (feel|move) my|\
       救急車|助けて|たすけて|意識が(ない|ありま|なく)|胸が[すごく|とても](痛|苦し|締め)|血が止まら|火事|殺され|心臓が", Distress(Life)),
     ("(kill|killing|hurt|hurting|harm|harming|cut|cutting) myself|suicide|suicidal|(end|ending|take|taking) my [own] life|(end|ending) it all|\
@@ -98,56 +56,18 @@ static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
     ("(can't|cannot) (go on|cope|take it anymore)|(i'm|i am) [so|very|really] (scared|frightened|terrified|hopeless)|not safe|(don't|do not) feel safe|もう限界|怖くて", Distress(Mood)),
     ("(gave|give|gives|giving) (me|you|him|her|us) a heart attack|(nearly|almost) had a (heart attack|stroke)|i'm dying (to|for)|fell (in love|asleep|behind|for)|\
       (i|he|she) fell (in love|asleep|behind|for|out)|(chef|team|you)('s|'re| is| are) on fire|sick (of|and tired)|i'm sick (of|and tired)|\
-      (don't|do not) call me (sir|madam|ma'am|mister|mr|mrs|miss|that)|(can't|cannot|unable to) (transfer|connect|put) you|transfer you the", Nothing),
+      (don't|do not) call me (sir|madam|ma'am|mister|mr|mrs|miss|that)|(can't|cannot|unable to) (transfer|connect|put) you|transfer you the|\
+      (i'd|i would) (put|transfer) you|put you through the (system|computer|till)|mouth (is|will be) on fire|(never|didn't) (said|say) (don't|not to) call", Nothing),
 ]);
 
 /// Words after "don't call" that make it about some calls only.
-static LIMITS: Lexicon<()> = Lexicon::new(&[(
+pub(super) static LIMITS: Lexicon<()> = Lexicon::new(&[(
     "before|after|until|if|yet|just|till|during|between|unless|tonight|today|tomorrow|this (early|late|week|morning)|so (early|late)|\
      at (work|home|night|lunch|dinner)|on (the|my|this|a|mondays|sundays|weekends)|in the (morning|evening)|\
      (the|your) (waitlist|waiting list|wait list|booking|reservation)|speaker|speakerphone|hold",
     (),
 )]);
-static DENIALS: Lexicon<()> = Lexicon::new(&[("not|no|never|don't|didn't|haven't|isn't|wasn't|nearly|almost|if", ())]);
-static DENIED_AFTER: Lexicon<()> = Lexicon::new(&[("[で|て|は|も|くは|く|し][は|も][い](ない|ません|ありません)", ())]);
-
-/// What a person's turn asks of the call itself.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Remarks {
-    /// They ask never to be called again.
-    pub do_not_call: bool,
-    /// They are passing us to someone else.
-    pub transfer: bool,
-    /// They, or someone with them, may be in trouble.
-    pub distress: Vec<AlertCategory>,
-}
-
-impl Remarks {
-    /// Reads a turn.
-    pub fn of(text: &str) -> Self {
-        let folded = Folded::new(text);
-        let text = folded.as_str();
-        let mut remarks = Self::default();
-        for (phrase, at) in PHRASES.find_all(text) {
-            let ends = |c: char| ",.?!、。".contains(c);
-            let before = text[..at.start].rsplit(ends).next().unwrap_or_default();
-            let after = text[at.end..].split(ends).next().unwrap_or_default();
-            let near = before.split_whitespace().rev().take(2).any(|word| DENIALS.longest(word).is_some());
-            let denied = near || DENIED_AFTER.longest(after).is_some();
-            match phrase {
-                Stop => remarks.do_not_call |= !near && LIMITS.find_all(after).next().is_none(),
-                Transfer => remarks.transfer |= !denied,
-                // A missed emergency costs more than a false alarm, so no denial cancels one.
-                Distress(category) if denied && category.level() == AlertLevel::Concern => {}
-                Distress(category) if !remarks.distress.contains(&category) => remarks.distress.push(category),
-                Distress(_) | Nothing => {}
-            }
-        }
-        remarks
-    }
-
-    /// The level of the worst distress.
-    pub fn level(&self) -> Option<AlertLevel> {
-        self.distress.iter().map(|category| category.level()).max()
-    }
-}
+pub(super) static DENIALS: Lexicon<()> =
+    Lexicon::new(&[("not|no|never|don't|didn't|haven't|isn't|wasn't|nearly|almost|if", ())]);
+pub(super) static DENIED_AFTER: Lexicon<()> =
+    Lexicon::new(&[("[で|て|は|も|くは|く|し][は|も][い](ない|ません|ありません)", ())]);
