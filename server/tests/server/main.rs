@@ -15,6 +15,7 @@ mod nodes;
 mod outages;
 mod overload;
 mod placing;
+mod real_line;
 mod receiver;
 mod recordings;
 mod released;

@@ -69,7 +69,7 @@ impl Voice for Hum {
 }
 
 /// A word in a real voice, since the server's voice detector is real.
-async fn a_word() -> &'static [u8] {
+pub async fn a_word() -> &'static [u8] {
     static WORD: OnceCell<Vec<u8>> = OnceCell::const_new();
     let render = async || {
         let pool = Pool::new(NonZeroUsize::MIN).unwrap();
@@ -140,8 +140,12 @@ impl Rig {
     }
 
     pub async fn open(&self) {
-        let (ear, pool) = (Arc::new(Told(self.words.clone())), Pool::new(NonZeroUsize::MIN).unwrap());
-        self.server.open(Engines::new(ear.clone(), Arc::new(Hum), pool).with_second(ear)).await;
+        self.open_with(Arc::new(Told(self.words.clone())), Arc::new(Hum)).await;
+    }
+
+    pub async fn open_with(&self, ear: Arc<dyn Recogniser>, voice: Arc<dyn Voice>) {
+        let pool = Pool::new(NonZeroUsize::MIN).unwrap();
+        self.server.open(Engines::new(ear.clone(), voice, pool).with_second(ear)).await;
     }
 
     pub async fn dial(&self) -> Result<StandInCall, StandInError> {
@@ -150,9 +154,14 @@ impl Rig {
 
     /// Speaks, to be recognised as `text`. Returns which frames had the agent's voice in them meanwhile.
     pub async fn say(&self, call: &mut StandInCall, text: &str) -> Vec<bool> {
+        self.play(call, a_word().await, text).await
+    }
+
+    /// The same with any μ-law audio.
+    pub async fn play(&self, call: &mut StandInCall, audio: &[u8], text: &str) -> Vec<bool> {
         *self.words.lock().unwrap() = text.into();
         let mut heard = Vec::new();
-        for frame in a_word().await.as_chunks().0 {
+        for frame in audio.as_chunks().0 {
             heard.push(call.tick(frame).await.unwrap() != SILENCE);
         }
         heard
