@@ -20,7 +20,7 @@ use crate::time::{CallTime, Moment};
 const BEEP_IS_LAST: Duration = Duration::from_millis(400);
 /// Words that follow a queue's message this closely are more of it.
 const RUNS_ON_MS: u64 = 1000;
-/// Under this score, words on hold are taken for lyrics or noise.
+/// Under this score, words in music are taken for lyrics.
 const CLEAR: f64 = 0.5;
 /// Only this many bytes of a recording are weighed, so that one that loops costs no more with time.
 const LONGEST_PROMPT: usize = 2_000;
@@ -133,9 +133,9 @@ impl Call {
             (Some(Party::Person), ..) if !in_backdrop || !is_faint => Voice::Person,
             (.., Some(Party::Hold)) if runs_on => Voice::Machine(Party::Hold),
             (.., Some(Party::Menu)) if self.far.by_voice => Voice::Machine(Party::Menu),
-            (.., Some(party)) if self.far.is_machine() && (in_backdrop || is_faint) => Voice::Machine(party),
-            _ if (is_waiting && (in_backdrop || is_faint)) || (in_backdrop && is_faint) => Voice::Machine(Party::Hold),
-            _ if self.far.is_machine() => Voice::Unknown,
+            (.., Some(party)) if self.far.is_machine() && in_backdrop => Voice::Machine(party),
+            _ if in_backdrop && (is_waiting || is_faint) => Voice::Machine(Party::Hold),
+            _ if self.far.is_machine() || (is_waiting && is_faint) => Voice::Unknown,
             _ => Voice::Person,
         };
         // Passing over a retraction would leave a false verdict, so one always counts.

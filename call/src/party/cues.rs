@@ -99,6 +99,6 @@ pub(super) static CUES: Lexicon<(Cue, i32)> = Lexicon::new(&[
     ("(cannot|can't|can not|unable to) (accept|receive|take) [any|new|any new|incoming] (messages|calls)|calling restrictions|(has been|was) changed|not a working number|non working|did not go through", (Undeliverable, 3)),
     ("(person|subscriber|customer|party|phone|mobile) [that] you('ve| have|'re| are|) (dialed|dialled|called|trying to reach|are trying)", (Recorded, 3)),
     ("(wireless|mobile|cellular) (customer|subscriber|caller)|subscriber|[please] try (your call again|your call later|again later|later)|number [that] (you|you are|you're|you have) (called|dialed|dialled|trying)|number dialed", (Undeliverable, 2)),
-    ("使われておりません|電波の届かない|電源が入っていない|おつなぎできません|お繋ぎできません|かかりません|かかりにくく|番号は変更|番号をお確かめ|お客様の(ご)都合|お受けできません|お預かりできません|いっぱいのため", (Undeliverable, 4)),
+    ("使われておりません|電波の届かない|電源が入っていない|おつなぎできません|お繋ぎできません|かかりません|かかりにくく|番号は変更|番号をお確かめ|お客様の(ご)都合|(電話|通話)[を|は]お受けできません|お預かりできません|いっぱいのため", (Undeliverable, 4)),
     ("おかけになった|お掛けになった", (Recorded, 3)),
 ]);

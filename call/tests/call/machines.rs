@@ -92,6 +92,7 @@ fn a_person_who_uses_a_machines_words_is_a_person() {
     for text in [
         "Sorry, we're closed.",
         "Hello, no aside supplies.",
+        "19時30分でしたら可能ですが、19時はお受けできません。",
         "Hi, we're closed right now, can I help?",
         "She's not available, would you like to leave a message?",
         "Thank you for calling Luigi's, this is Sam, how can I help you?",
