@@ -18,8 +18,11 @@ use crate::{EngineError, Job, Priority};
 
 /// A fixed set of inference threads, shared by every engine and call. Clones share the same threads.
 ///
-/// Live jobs run first, in the order they came. Speculative jobs leave one worker free; a pool of one runs them
-/// only when no live job waits. While half the workers are idle, a live job runs on two cores.
+/// Live jobs run first: the one that has had the fewest steps, and of those the oldest. So a recognition, which is
+/// one step, never waits for the whole of a long sentence. Speculative jobs leave one worker free; a pool of one runs
+/// them only when no live job waits.
+///
+/// While half the workers are idle, a live job runs on two cores.
 /// A job that finds its priority's queue full fails with [`EngineError::Overloaded`].
 #[derive(Clone)]
 pub struct Pool(Arc<Owner>);
@@ -147,7 +150,7 @@ impl Pool {
             if state.waiting(live) >= Self::QUEUE_LIMIT {
                 return Job::ready(Err(EngineError::Overloaded));
             }
-            state.queue.push_back(Task { ticket: ticket.clone(), step, since: Instant::now() });
+            state.queue.push_back(Task { ticket: ticket.clone(), step, steps: 0, since: Instant::now() });
         }
         shared.changed.notify_one();
 
@@ -194,6 +197,8 @@ type Step = Box<dyn FnMut(&Worker) -> ControlFlow<()> + Send>;
 struct Task {
     ticket: Arc<Ticket>,
     step: Step,
+    /// How many it has had.
+    steps: u32,
     /// When it began to wait at its present priority.
     since: Instant,
 }
@@ -220,8 +225,10 @@ impl State {
         self.drop_cancelled();
         let speculating = self.running.iter().filter(|ticket| !ticket.is_live()).count();
         let may_speculate = speculating < (workers - 1).max(1);
-        let next = self.queue.iter().position(|task| task.ticket.is_live()).or(may_speculate.then_some(0))?;
-        let task = self.queue.remove(next)?;
+        let live = self.queue.iter().enumerate().filter(|(_, task)| task.ticket.is_live());
+        let next = live.min_by_key(|(_, task)| task.steps).map(|(index, _)| index).or(may_speculate.then_some(0))?;
+        let mut task = self.queue.remove(next)?;
+        task.steps += 1;
         self.running.push(task.ticket.clone());
         Some(task)
     }

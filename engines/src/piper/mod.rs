@@ -1,7 +1,9 @@
 //! Piper, the embedded voice.
 
 mod catalogue;
+mod convolution;
 mod finish;
+mod vocoder;
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -10,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use earwitness_media_core::{Audio, SampleRate};
-use rten::{Model, Value};
+use rten::Model;
 use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use serde::Deserialize;
@@ -18,9 +20,14 @@ use serde::Deserialize;
 use crate::english::{Accent, clauses, phonemes, spoken_form};
 use crate::models::off_runtime;
 use crate::{EngineError, Job, ModelError, ModelStore, Pool, Priority, Voice, Worker};
+use vocoder::{Vocoder, Voicing};
 
 const SENTENCE_PAUSE: Duration = Duration::from_millis(160);
 const CLAUSE_PAUSE: Duration = Duration::from_millis(60);
+/// Long enough to take the vocoder two steps.
+const TRIAL: &str = "hello, how are you?";
+/// Sums in another order differ by about a hundredth of this.
+const TRIAL_TOLERANCE: f32 = 1e-3;
 
 /// English speech in process. The same text always gives the same audio. Clones share the model.
 #[derive(Clone)]
@@ -32,6 +39,7 @@ pub struct Piper {
 
 struct Network {
     model: Model,
+    vocoder: Vocoder,
     rate: SampleRate,
     accent: Accent,
     length_scale: f32,
@@ -50,9 +58,12 @@ impl Piper {
         let (settings, model) = (store.read(&settings).await?, store.read(&model).await?);
         let network = off_runtime(move || Network::parse(model, &settings)).await;
         let network = Arc::new(network.map_err(|cause| ModelError::unusable(name, cause))?);
-        let piper = Self { name: name.into(), network, pool: pool.clone() };
-        piper.speak("Hi.", Priority::Live).await.map_err(|cause| ModelError::unusable(name, cause))?;
-        Ok(piper)
+        let tried = network.clone();
+        let trial = pool.submit(Priority::Live, move |worker| {
+            tried.try_vocoder(worker).map(ControlFlow::Break).map_err(EngineError::inference)
+        });
+        trial.await.map_err(|cause| ModelError::unusable(name, cause))?;
+        Ok(Self { name: name.into(), network, pool: pool.clone() })
     }
 }
 
@@ -67,17 +78,23 @@ impl Voice for Piper {
             return Job::ready(Err(EngineError::TextTooLong { length, limit: Self::MAX_TEXT }));
         }
         let (network, text) = (self.network.clone(), text.to_owned());
-        let (mut remaining, mut speech) = (None, Vec::new());
-        // A clause a step keeps memory bounded, and lets a live job in between two.
+        let (mut remaining, mut current, mut speech) = (None, None::<(Voicing, Duration)>, Vec::new());
+        // A step makes a clause's frames, or a second of its sound, so a more urgent job never waits long.
         self.pool.submit(priority, move |worker| {
             let remaining = remaining.get_or_insert_with(|| clauses(&spoken_form(&text)).into_iter());
-            if let Some(clause) = remaining.next() {
-                let samples = network.render(&clause, worker).map_err(EngineError::inference)?;
+            if let Some((voicing, pause)) = &mut current {
+                if network.vocoder.step(voicing) {
+                    finish::append(&mut speech, &voicing.samples, network.rate, *pause);
+                    current = None;
+                }
+            } else if let Some(clause) = remaining.next() {
+                let [frames] =
+                    network.run(&clause, [&network.vocoder.input], worker).map_err(EngineError::inference)?;
                 let pause = if clause.ends_with(['.', '?', '!']) { SENTENCE_PAUSE } else { CLAUSE_PAUSE };
-                finish::append(&mut speech, &samples, network.rate, pause);
+                current = Some((network.vocoder.begin(frames), pause));
             }
-            Ok(match remaining.len() {
-                0 => ControlFlow::Break(Audio::new(network.rate, std::mem::take(&mut speech))),
+            Ok(match (&current, remaining.len()) {
+                (None, 0) => ControlFlow::Break(Audio::new(network.rate, std::mem::take(&mut speech))),
                 _ => ControlFlow::Continue(()),
             })
         })
@@ -110,6 +127,7 @@ impl Network {
 
         let settings: Settings = serde_json::from_slice(settings)?;
         Ok(Self {
+            vocoder: Vocoder::parse(&model)?,
             model: Model::load(model)?,
             rate: SampleRate::new(settings.audio.sample_rate)?,
             // Not the speaker's accent: several American voices were trained on British transcriptions.
@@ -119,7 +137,18 @@ impl Network {
         })
     }
 
-    fn render(&self, clause: &str, worker: &Worker) -> Result<Vec<f32>, Fault> {
+    /// Holds our vocoder against the graph's own, as a user may name a voice that is built in another way.
+    fn try_vocoder(&self, worker: &Worker) -> Result<(), Fault> {
+        let [frames, expected] = self.run(TRIAL, [&self.vocoder.input, "output"], worker)?;
+        let mut voicing = self.vocoder.begin(frames);
+        while !self.vocoder.step(&mut voicing) {}
+        let mut errors = voicing.samples.iter().zip(&expected).map(|(ours, theirs)| (ours - theirs).abs());
+        let is_same = voicing.samples.len() == expected.len() && errors.all(|error| error < TRIAL_TOLERANCE);
+        is_same.then_some(()).ok_or("its vocoder is not the HiFi-GAN that Piper's voices have".into())
+    }
+
+    /// Runs the graph on a clause, as far as the values that are named.
+    fn run<const N: usize>(&self, clause: &str, names: [&str; N], worker: &Worker) -> Result<[Vec<f32>; N], Fault> {
         // Piper reads a start mark, the phonemes and an end mark, with a pad between each two.
         let marked = format!("^{}", phonemes(clause, self.accent));
         let symbols = marked.chars().flat_map(|symbol| [symbol, '_']).chain(['$']);
@@ -134,7 +163,11 @@ impl Network {
         ];
         // A voice with several speakers uses its first.
         inputs.extend(self.model.find_node("sid").map(|speaker| (speaker, NdTensor::from([0]).into())));
-        let [samples]: [Value; 1] = self.model.run_n(inputs, [self.model.node_id("output")?], worker.run_options())?;
-        Ok(Tensor::<f32>::try_from(samples)?.to_vec())
+        let outputs = names.iter().map(|name| self.model.node_id(name)).collect::<Result<Vec<_>, _>>()?;
+        let mut values = std::array::from_fn(|_| Vec::new());
+        for (slot, value) in values.iter_mut().zip(self.model.run(inputs, &outputs, worker.run_options())?) {
+            *slot = Tensor::<f32>::try_from(value)?.to_vec();
+        }
+        Ok(values)
     }
 }

@@ -60,6 +60,16 @@ async fn live_jobs_run_first_even_between_the_steps_of_a_speculative_one() {
 }
 
 #[tokio::test]
+async fn a_new_live_job_goes_ahead_of_the_rest_of_a_long_one() {
+    let (pool, log) = (pool(1), Log::default());
+    let (release, held) = hold(&pool, Live, &log).await;
+    let _new = log.submit(&pool, Live, "new");
+    drop(release);
+    held.await.unwrap();
+    assert_eq!(log.names(), ["new", "held"]);
+}
+
+#[tokio::test]
 async fn speculative_jobs_leave_a_worker_free_until_they_are_promoted() {
     let (pool, log) = (pool(2), Log::default());
     let _held = hold(&pool, Speculative, &log).await;
