@@ -1,4 +1,4 @@
-//! Replays recorded calls at an Earwitness server as a carrier would. `docs/load.md` is its manual.
+//! Replays recorded calls at an Earwitness server as a carrier would. `docs/loadtest.md` is its manual.
 
 mod cli;
 mod free;

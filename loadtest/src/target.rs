@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use earwitness_call::EndReason;
+use earwitness_call::{EndReason, Event};
 use earwitness_evidence::Status;
 use earwitness_sip_bridge::CallInfo;
 use earwitness_sip_bridge::twilio::{AuthToken, Invitation, SIGNATURE_HEADER, StandIn, StandInError, VOICE_PATH};
@@ -116,6 +116,12 @@ impl Target {
     /// The incoming calls that were made from `since` on.
     pub async fn calls(&self, since: Timestamp) -> anyhow::Result<Vec<Listed>> {
         self.list(&[("direction", "inbound"), ("since", &since.to_string())]).await
+    }
+
+    /// The event log of a call that has ended.
+    pub async fn events(&self, id: &str) -> anyhow::Result<Vec<Event>> {
+        let stream = self.request(Method::GET, &format!("v1/calls/{id}/events"), &[]).await?;
+        Ok(stream.lines().filter_map(|line| serde_json::from_str(line.strip_prefix("data:")?).ok()).collect())
     }
 
     /// Cancels a call as an operator would.

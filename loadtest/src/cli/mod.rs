@@ -15,7 +15,7 @@ use crate::script::{PhraseBook, bookings};
 
 /// Load tests for a server that answers Twilio Media Streams.
 #[derive(Parser)]
-#[command(name = "loadtest", version)]
+#[command(name = "loadtest", version, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -7,6 +7,7 @@ mod table;
 
 use std::time::Duration;
 
+use earwitness_call::Trace;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -77,7 +78,10 @@ pub(crate) struct Summary {
     calls: Calls,
     turns: Turns,
     reply_ms: Percentiles,
+    /// The parts of a reply, by the server's own clock.
+    stages_ms: Option<Stages>,
     connect_ms: Percentiles,
+    greeting_ms: Percentiles,
     generator: Generator,
     server: Option<Cost>,
     audit: Option<Audit>,
@@ -99,6 +103,34 @@ impl Percentiles {
     fn of(times: &Times) -> Self {
         let [p50, p95, p99, max] = [50.0, 95.0, 99.0, 100.0].map(|percent| times.percentile(percent));
         Self { count: times.count(), p50, p95, p99, max }
+    }
+}
+
+#[derive(Serialize)]
+struct Stages {
+    /// From the end of the speech until its words are in, from both recognisers if it needs both.
+    words: Percentiles,
+    /// The rest of the silence that those words call for.
+    silence: Percentiles,
+    /// From then until the reply's first audio leaves.
+    voice: Percentiles,
+}
+
+impl Stages {
+    fn of(traces: &[Trace]) -> Option<Self> {
+        let stage = |edges: fn(&Trace) -> [u64; 2]| {
+            let mut times = Times::default();
+            traces
+                .iter()
+                .map(edges)
+                .for_each(|[from, to]| times.record(Duration::from_millis(to.saturating_sub(from))));
+            Percentiles::of(&times)
+        };
+        (!traces.is_empty()).then(|| Self {
+            words: stage(|it| [it.speech_end_ms, it.transcript_ms]),
+            silence: stage(|it| [it.transcript_ms, it.turn_confirm_ms]),
+            voice: stage(|it| [it.turn_confirm_ms, it.playback_start_ms]),
+        })
     }
 }
 
@@ -159,7 +191,9 @@ impl Summary {
             misses,
             notes: notes(&tally.calls, &generator, audit.as_ref()),
             reply_ms: Percentiles::of(&tally.replies),
+            stages_ms: audit.as_ref().and_then(|audit| Stages::of(&audit.traces)),
             connect_ms: Percentiles::of(&tally.connects),
+            greeting_ms: Percentiles::of(&tally.greetings),
             reply_curve: curve.filter_map(|percent| Some((percent, tally.replies.percentile(percent)?))).collect(),
             server: Cost::of(&timeline, &tally.calls),
             calls: tally.calls,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Percentiles, Report, Status, Summary};
+use super::{Percentiles, Report, Stages, Status, Summary};
 
 impl Status {
     pub(super) fn words(self) -> &'static str {
@@ -44,8 +44,13 @@ impl Summary {
         };
         let cpu = |ms: f64| format!("{ms:.2} ms of CPU per call-second");
         let own_cpu = self.generator.cpu_ms_per_call_second.map_or(String::new(), |ms| format!("; {}", cpu(ms)));
-        let mut rows = vec![
-            ("Reply", self.reply_ms.to_string()),
+        let mut rows = vec![("Reply", self.reply_ms.to_string())];
+        if let Some(Stages { words, silence, voice }) = &self.stages_ms {
+            rows.extend(
+                [("· words", words), ("· silence", silence), ("· voice", voice)].map(|it| (it.0, it.1.to_string())),
+            );
+        }
+        rows.extend([
             (
                 "Turns",
                 counts(&[
@@ -66,8 +71,9 @@ impl Summary {
                 ]),
             ),
             ("Connect", self.connect_ms.to_string()),
+            ("Greeting", self.greeting_ms.to_string()),
             ("Generator", format!("late by {}{own_cpu}", self.generator.late_ms)),
-        ];
+        ]);
         if let Some(audit) = &self.audit {
             let endings: Vec<_> = audit.endings.iter().map(|(reason, count)| (*count, *reason)).collect();
             rows.push(("Endings", counts(&endings)));

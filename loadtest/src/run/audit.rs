@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use earwitness_call::EndReason;
+use earwitness_call::{EndReason, EventKind, Trace};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::json;
@@ -17,6 +17,8 @@ const SKEW: SignedDuration = SignedDuration::from_mins(5);
 /// Seconds to wait for the last calls to be saved, or for other nodes to close a dead one's.
 const TRIES: u32 = 20;
 const EXAMPLES: usize = 10;
+/// The most calls whose logs are read for the stages of their replies.
+const TRACED: usize = 100;
 
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,6 +35,9 @@ pub(crate) struct Audit {
     pub changes: Vec<String>,
     /// The server held them under another contract than the original's, so their verdicts say nothing.
     pub other_contract: u64,
+    /// The server's own times for the replies of calls from all through the run.
+    #[serde(skip)]
+    pub traces: Vec<Trace>,
 }
 
 impl Audit {
@@ -45,6 +50,14 @@ impl Audit {
             let mut audit = Self::default();
             sent.iter().for_each(|sent| audit.add(sent, calls.get(&sent.sid).copied()));
             if audit.lost == 0 || tries.next().is_none() {
+                let ended = sent.iter().filter_map(|sent| calls.get(&sent.sid).filter(|it| it.end_reason.is_some()));
+                for call in ended.step_by(sent.len().div_ceil(TRACED).max(1)) {
+                    for event in target.events(&call.id).await? {
+                        if let EventKind::Trace { trace } = event.kind {
+                            audit.traces.push(trace);
+                        }
+                    }
+                }
                 return Ok(audit);
             }
             sleep(Duration::from_secs(1)).await;

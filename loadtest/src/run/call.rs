@@ -104,7 +104,9 @@ impl Call<'_> {
             return self.await_close().await;
         }
         self.line.start(invitation).await?;
-        self.await_sound(Duration::ZERO, AWAIT_GREETING).await?;
+        if let Some(greeted) = self.await_sound(Duration::ZERO, AWAIT_GREETING).await? {
+            self.run.tally().greetings.record(greeted);
+        }
         let (first, rest) = script.turns.split_first().expect("a script has a turn");
         if ending == Ending::BargeIn {
             return self.say(&first.phrase.frames).await;

@@ -90,6 +90,8 @@ pub(crate) struct Tally {
     pub live: u64,
     pub replies: Times,
     pub connects: Times,
+    /// From the start of the stream to the agent's first sound, if it spoke first.
+    pub greetings: Times,
     pub lateness: Times,
     /// Since the last sample.
     pub recent_replies: Times,

@@ -22,6 +22,9 @@ async fn simulated_calls_keep_their_verdicts_and_the_others_end_as_planned() {
         json!({"agent_hangup": 2, "callee_hangup": 1, "carrier_error": 2, "cancelled": 1, "do_not_call": 1, "fax": 1});
     assert_eq!(audit["endings"], endings);
     assert!(run["replyMs"]["count"].as_u64() >= Some(8));
+    assert!(
+        run["stagesMs"]["silence"]["count"].as_u64() >= Some(8) && run["greetingMs"]["p50"].as_f64() >= Some(400.0)
+    );
     assert_eq!(run["server"]["before"]["sockets"].is_u64(), cfg!(target_os = "linux"));
 }
 
