@@ -1,5 +1,6 @@
 //! Longest-match lookup of words and phrases.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -24,7 +25,7 @@ pub struct Lexicon<T: 'static> {
     trie: OnceLock<Vec<Node>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 struct Node {
     /// Sorted by character.
     edges: Vec<(char, u32)>,
@@ -76,7 +77,7 @@ impl<T: Copy> Lexicon<T> {
     /// The meaning and the length in bytes of the longest phrase that folded `text` starts with.
     pub fn longest(&self, text: &str) -> Option<(T, usize)> {
         let trie = self.trie.get_or_init(|| self.build());
-        let mut node = &trie[0];
+        let mut node = &trie[trie.len() - 1];
         let mut found = None;
         for (at, c) in text.char_indices() {
             // Recognisers put spaces between the parts of a Japanese word.
@@ -123,26 +124,37 @@ impl<T: Copy> Lexicon<T> {
         })
     }
 
+    /// The root comes last.
     fn build(&self) -> Vec<Node> {
-        let mut trie = vec![Node::default()];
-        for (entry, (spellings, _)) in self.entries.iter().enumerate() {
-            for spelling in expand(&mut Folded::new(spellings).as_str().chars()) {
-                let mut at = 0;
-                for c in spelling.split_whitespace().collect::<Vec<_>>().join(" ").chars().map(unhyphenated) {
-                    let fresh = trie.len();
-                    at = match trie[at].edge(c) {
-                        Ok(edge) => trie[at].edges[edge].1 as usize,
-                        Err(place) => {
-                            trie[at].edges.insert(place, (c, fresh as u32));
-                            trie[at].sieve |= bit(c);
-                            trie.push(Node::default());
-                            fresh
-                        }
-                    };
-                }
-                trie[at].entry.get_or_insert(entry);
+        let mut spellings = Vec::new();
+        for (entry, (pattern, _)) in self.entries.iter().enumerate() {
+            let plain = |it: String| it.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', " ");
+            spellings.extend(expand(&mut Folded::new(pattern).as_str().chars()).into_iter().map(|it| (plain(it), entry)));
+        }
+        spellings.sort_unstable();
+        let mut places = HashMap::new();
+        add_node(&spellings, 0, &mut places);
+        let mut nodes: Vec<_> = places.into_iter().collect();
+        nodes.sort_unstable_by_key(|(_, place)| *place);
+        nodes.into_iter().map(|(node, _)| node).collect()
+    }
+}
+
+/// The place of the node for sorted `spellings` that share their first `depth` bytes.
+///
+/// Patterns multiply out to many phrases that end alike, so equal nodes are kept once.
+fn add_node(spellings: &[(String, usize)], depth: usize, places: &mut HashMap<Node, u32>) -> u32 {
+    let next = |(spelling, _): &(String, usize)| spelling[depth..].chars().next();
+    let mut node = Node::default();
+    for alike in spellings.chunk_by(|a, b| next(a) == next(b)) {
+        match next(&alike[0]) {
+            None => node.entry = Some(alike[0].1),
+            Some(c) => {
+                node.edges.push((c, add_node(alike, depth + c.len_utf8(), places)));
+                node.sieve |= bit(c);
             }
         }
-        trie
     }
+    let fresh = places.len() as u32;
+    *places.entry(node).or_insert(fresh)
 }
