@@ -22,7 +22,6 @@ use crate::{EngineError, Job, Priority};
 /// one step, never waits for the whole of a long sentence. Speculative jobs leave one worker free; a pool of one runs
 /// them only when no live job waits.
 ///
-/// While half the workers are idle, a live job runs on two cores.
 /// A job that finds its priority's queue full fails with [`EngineError::Overloaded`].
 #[derive(Clone)]
 pub struct Pool(Arc<Owner>);
@@ -54,7 +53,6 @@ pub struct PoolWork {
 /// What a running job knows of the thread it is on.
 pub struct Worker<'a> {
     threads: &'a Arc<ThreadPool>,
-    cores: u32,
     ticket: &'a Ticket,
     shared: &'a Shared,
 }
@@ -71,7 +69,7 @@ impl Worker<'_> {
         let (before, result) = (now(), work());
         let mut state = self.shared.lock();
         let spent = if self.ticket.is_live() { &mut state.work.live } else { &mut state.work.speculative };
-        *spent += now().saturating_sub(before) * self.cores;
+        *spent += now().saturating_sub(before);
         result
     }
 
@@ -247,7 +245,7 @@ impl Shared {
     }
 
     fn work(&self) {
-        let [alone, helped] = [1, self.workers.min(2)].map(|threads| Arc::new(ThreadPool::with_num_threads(threads)));
+        let threads = &Arc::new(ThreadPool::with_num_threads(1));
         let mut state = self.lock();
         while !state.closed {
             let Some(mut task) = state.start_next(self.workers) else {
@@ -258,12 +256,8 @@ impl Shared {
                 // Leaving a speculative job for a live one frees a place that a sleeping worker can take.
                 self.changed.notify_one();
             }
-            // A second core cuts the time to speak by two fifths, so a live job borrows one that would be idle.
-            let core_to_spare = state.queue.is_empty() && state.running.len() * 2 <= self.workers;
-            let (threads, cores) =
-                if core_to_spare && task.ticket.is_live() { (&helped, self.workers.min(2)) } else { (&alone, 1) };
             drop(state);
-            let worker = Worker { threads, cores: cores as u32, ticket: &task.ticket, shared: self };
+            let worker = Worker { threads, ticket: &task.ticket, shared: self };
             let flow = threads.run(|| (task.step)(&worker));
             state = self.lock();
             state.running.retain(|ticket| !Arc::ptr_eq(ticket, &task.ticket));

@@ -1,5 +1,6 @@
 //! Moonshine, the embedded recogniser that hears every turn.
 
+mod encoder;
 mod size;
 
 use std::ops::Range;
@@ -7,18 +8,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use earwitness_media_core::Audio;
-use rten::{Model, ModelOptions};
-use rten_tensor::NdTensor;
 
 use crate::recognition::{Family, MAX_AUDIO, Network, Opening, Vocabulary};
 use crate::transformer::{Activation, Decoder, Encoded, Layout, Positions, Token, Weights};
-use crate::{EngineError, Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript, Worker};
+use crate::{Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
+use encoder::Encoder;
 pub use size::MoonshineSize;
 
 const START: Token = 1;
 const END: Token = 2;
 /// Single bytes, for what the SentencePiece pieces after them cannot spell.
 const BYTES: Range<Token> = 3..259;
+const FREQUENCIES: &str = "rotary_emb.Cast_1_output_0";
 
 const LAYOUT: Layout = Layout {
     heads: 8,
@@ -61,29 +62,23 @@ impl Recogniser for Moonshine {
     }
 }
 
-struct Encoder(Model);
-
 impl Family for Encoder {
     const MARGIN: f32 = 0.5;
     const MISSES_BARE_DIGITS: bool = true;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
-        let model = ModelOptions::with_all_ops().prepack_weights(true).load(encoder).map_err(|it| it.to_string())?;
-        let weights = Weights::parse(decoder)?;
-        let positions = Positions::Rotary(weights.floats("rotary_emb.Cast_1_output_0")?);
+        let (encoder, weights) = (Self::new(&Weights::parse(&encoder)?)?, Weights::parse(decoder)?);
+        let positions = Positions::Rotary(weights.floats(FREQUENCIES)?);
         let spell = |token, piece: &str| match token {
             _ if token < BYTES.start => Vec::new(),
             _ if token < BYTES.end => vec![(token - BYTES.start) as u8],
             _ => piece.replace('▁', " ").into_bytes(),
         };
-        Ok((Self(model), Decoder::new(&weights, &LAYOUT, positions)?, Vocabulary::parse(tokenizer, END, spell)?))
+        Ok((encoder, Decoder::new(&weights, &LAYOUT, positions)?, Vocabulary::parse(tokenizer, END, spell)?))
     }
 
-    fn encode(&self, samples: Vec<f32>, worker: &Worker) -> Result<Encoded, EngineError> {
-        let input = NdTensor::from_data([1, samples.len()], samples);
-        let output = self.0.run_one(input.into(), worker.run_options()).map_err(EngineError::inference)?;
-        let output: NdTensor<f32, 3> = output.try_into().map_err(EngineError::inference)?;
-        Ok(Encoded { rows: output.into_data(), log_counts: Vec::new() })
+    fn encode(&self, samples: &[f32]) -> Encoded {
+        self.run(samples)
     }
 
     fn opening(_: &Vocabulary, _: Expect) -> Opening {

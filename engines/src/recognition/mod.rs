@@ -47,7 +47,7 @@ pub(crate) trait Family: Send + Sync + Sized + 'static {
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String>;
 
     /// `samples` are at 16 kHz.
-    fn encode(&self, samples: Vec<f32>, worker: &Worker) -> Result<Encoded, EngineError>;
+    fn encode(&self, samples: &[f32]) -> Encoded;
 
     fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening;
 }
@@ -117,46 +117,34 @@ impl<F: Family> Network<F> {
         }
         let network = self.clone();
         let draft: String = draft.unwrap_or_default().chars().take(DRAFT_CHARACTERS).collect();
-        pool.submit(priority, move |worker| network.transcribe(&audio, expect, &draft, worker).map(ControlFlow::Break))
+        pool.submit(priority, move |worker| Ok(ControlFlow::Break(network.transcribe(&audio, expect, &draft, worker))))
     }
 
-    fn transcribe(
-        &self,
-        audio: &Audio,
-        expect: Expect,
-        draft: &str,
-        worker: &Worker,
-    ) -> Result<Transcript, EngineError> {
+    fn transcribe(&self, audio: &Audio, expect: Expect, draft: &str, worker: &Worker) -> Transcript {
         let draft = self.vocabulary.tokens(draft);
         for samples in prepare::inputs(audio).take_while(|_| !worker.is_cancelled()) {
-            let Hypothesis { text, fluency, ceiling } = self.decode(samples, expect, &draft, worker)?;
+            let Hypothesis { text, fluency, ceiling } = self.decode(samples, expect, &draft, worker);
             if fluency >= WILD_GUESS && is_speech(&text) {
-                return Ok(Transcript { text, confidence: fluency.min(ceiling) });
+                return Transcript { text, confidence: fluency.min(ceiling) };
             }
         }
-        Ok(Transcript::default())
+        Transcript::default()
     }
 
-    fn decode(
-        &self,
-        samples: Vec<f32>,
-        expect: Expect,
-        draft: &[Token],
-        worker: &Worker,
-    ) -> Result<Hypothesis, EngineError> {
+    fn decode(&self, samples: Vec<f32>, expect: Expect, draft: &[Token], worker: &Worker) -> Hypothesis {
         let limit = SPARE_TOKENS + samples.len() * TOKENS_PER_SECOND / RATE.hz() as usize;
         let bursts = prepare::bursts(&samples);
-        let decoding = self.decoder.start(&self.family.encode(samples, worker)?);
+        let decoding = self.decoder.start(&self.family.encode(&samples));
         let opening = F::opening(&self.vocabulary, expect);
         let mut tree = Tree::new(decoding, &self.vocabulary, &opening, &draft[..draft.len().min(FIRST_GUESSES)]);
         if expect == Expect::Words || tree.seems_silent() && !F::MISSES_BARE_DIGITS {
-            return Ok(greedy::search(&mut tree, draft, limit, worker));
+            return greedy::search(&mut tree, draft, limit, worker);
         }
         let weighed = rivals::weigh(&beam::search(&mut tree, expect, limit, worker), expect, bursts, F::MARGIN);
-        Ok(match weighed {
+        match weighed {
             Some(found) if !tree.seems_silent() || expectation::strings(&found.text, expect).next().is_some() => found,
             _ => Hypothesis { ceiling: DOUBTFUL, ..greedy::search(&mut tree, draft, limit, worker) },
-        })
+        }
     }
 }
 

@@ -97,19 +97,8 @@ impl Decoder {
         row
     }
 
-    /// Marks each row with its place, which is the end of its path.
-    fn rotated(&self, mut rows: Vec<f32>, paths: &[Vec<Node>], head_width: usize) -> Vec<f32> {
-        let Positions::Rotary(frequencies) = &self.positions else { return rows };
-        for (row, path) in rows.chunks_exact_mut(self.norm.width()).zip(paths) {
-            for (pair, frequency) in frequencies.iter().enumerate() {
-                let (sin, cos) = ((path.len() - 1) as f32 * frequency).sin_cos();
-                for head in row.chunks_exact_mut(head_width) {
-                    let (x, y) = (head[2 * pair], head[2 * pair + 1]);
-                    (head[2 * pair], head[2 * pair + 1]) = (x * cos - y * sin, y * cos + x * sin);
-                }
-            }
-        }
-        rows
+    fn frequencies(&self) -> &[f32] {
+        if let Positions::Rotary(frequencies) = &self.positions { frequencies } else { &[] }
     }
 }
 
@@ -134,9 +123,10 @@ impl Decoding<'_> {
         let mut state: Vec<f32> = rows.flatten().collect();
         for ((layer, text), audio) in decoder.layers.iter().zip(&mut self.text).zip(&self.audio) {
             let (input, head_width) = (layer.text.norm.apply(&state), layer.text.head_width());
-            text.keys.extend(decoder.rotated(layer.text.key.apply(&input), &paths, head_width));
+            let rotated = |rows| layer.text.rotated(rows, decoder.frequencies(), paths.iter().map(|it| it.len() - 1));
+            text.keys.extend(rotated(layer.text.key.apply(&input)));
             text.values.extend(layer.text.value.apply(&input));
-            let queries = decoder.rotated(layer.text.query.apply(&input), &paths, head_width);
+            let queries = rotated(layer.text.query.apply(&input));
             add(&mut state, &layer.text.output.apply(&text.attend(&queries, &paths, head_width)));
 
             let heard = layer.audio.attend(&layer.audio.norm.apply(&state), audio);

@@ -5,7 +5,7 @@ use rten_vecmath::{Gelu, Normalize, NormalizeOptions, Silu, Sum, SumSquareSub};
 
 use super::{Linear, Weights};
 
-const NORM_EPSILON: f32 = 1e-5;
+pub(crate) const NORM_EPSILON: f32 = 1e-5;
 
 pub(crate) struct Norm {
     weights: Vec<f32>,

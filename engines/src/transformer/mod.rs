@@ -10,8 +10,8 @@ mod layers;
 mod linear;
 mod weights;
 
-pub(crate) use attention::{Attention, Encoded};
+pub(crate) use attention::{Attention, Encoded, FLOATS};
 pub(crate) use decoder::{Decoder, Decoding, Layout, Node, Positions, Token};
-pub(crate) use layers::{Activation, FeedForward, Norm, add};
+pub(crate) use layers::{Activation, FeedForward, NORM_EPSILON, Norm, add};
 pub(crate) use linear::Linear;
 pub(crate) use weights::Weights;

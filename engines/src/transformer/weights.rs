@@ -46,6 +46,24 @@ impl Weights {
         Ok(raw.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
     }
 
+    /// The one tensor that the export names with `prefix` and a number.
+    pub fn numbered(&self, prefix: &str) -> Result<Vec<f32>, String> {
+        self.floats(self.tensors.keys().find(|name| name.starts_with(prefix)).map_or(prefix, String::as_str))
+    }
+
+    /// A convolution's kernels that are stored in 8 bits and run in 32, with their shape.
+    pub fn widened(&self, name: &str) -> Result<([usize; 3], Vec<f32>), String> {
+        let stored = self.tensor(&format!("{name}_quantized"))?;
+        let (scale, offset) = (self.floats(&format!("{name}_scale"))?, self.floats(&format!("{name}_zero_point"))?);
+        let (&[outputs, inputs, taps], Some(raw), &[scale], &[offset]) =
+            (&stored.dims[..], &stored.raw_data, &scale[..], &offset[..])
+        else {
+            return Err(format!("{name} is not an 8-bit convolution"));
+        };
+        let values = raw.borrow().iter().map(|value| f32::from(value.cast_signed()) * scale + offset).collect();
+        Ok(([outputs, inputs, taps].map(|size| size as usize), values))
+    }
+
     /// The bias of a projection or a norm with `outputs` of them: zeros if it has none.
     pub fn bias(&self, name: &str, outputs: usize) -> Vec<f32> {
         self.floats(&format!("{name}.bias")).unwrap_or_else(|_| vec![0.0; outputs])

@@ -57,8 +57,8 @@ impl Encoder {
             rows.extend(frame.zip(&self.positions[place * width..]).map(|(value, position)| value + position));
         }
         for (attention, feed_forward) in &self.layers {
-            let input = attention.norm.apply(&rows);
-            add(&mut rows, &attention.attend(&input, &attention.frames(&input, &log_counts)));
+            let found = attention.among(&attention.norm.apply(&rows), &[], &log_counts);
+            add(&mut rows, &found);
             feed_forward.add_to(&mut rows);
         }
         Encoded { rows: self.norm.apply(&rows), log_counts }

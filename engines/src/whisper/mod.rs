@@ -9,7 +9,7 @@ use earwitness_media_core::Audio;
 
 use crate::recognition::{Family, Network, Opening, Vocabulary, export};
 use crate::transformer::{Activation, Decoder, Encoded, Layout, Positions, Token, Weights};
-use crate::{EngineError, Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript, Worker};
+use crate::{Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
 use encoder::Encoder;
 
 const NAME: &str = "whisper-base";
@@ -84,8 +84,8 @@ impl Family for Encoder {
         Ok((Self::new(&Weights::parse(&encoder)?)?, Decoder::new(&weights, &LAYOUT, positions)?, vocabulary))
     }
 
-    fn encode(&self, samples: Vec<f32>, _: &Worker) -> Result<Encoded, EngineError> {
-        Ok(self.run(&[&[0.0; LEAD][..], &samples].concat()))
+    fn encode(&self, samples: &[f32]) -> Encoded {
+        self.run(&[&[0.0; LEAD][..], samples].concat())
     }
 
     /// Whisper goes on in the manner of the text before, so it is shown some of the expected kind. Where it is unsure
