@@ -16,6 +16,7 @@ pub(crate) fn from_db(db: f32) -> f32 {
 }
 
 /// A sample that cannot poison a filter.
+#[inline]
 pub(crate) fn tamed(sample: f32) -> f32 {
     if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) }
 }

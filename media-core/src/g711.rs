@@ -33,6 +33,7 @@ impl G711 {
     }
 
     /// Decodes one byte.
+    #[inline]
     pub fn decode_sample(self, byte: u8) -> f32 {
         match self {
             Self::MuLaw => MU_LAW[usize::from(byte)],

@@ -18,6 +18,7 @@ mod recording;
 mod rehearsal;
 mod server;
 mod session;
+mod sockets;
 mod speech_cache;
 mod switchboard;
 mod telemetry;

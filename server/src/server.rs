@@ -4,9 +4,8 @@ use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::serve::ListenerExt;
 use earwitness_engines::ModelError;
+use earwitness_simulator::{AgentKind, Play, Scenario};
 use earwitness_sip_bridge::{BadPublicUrl, PublicUrl, Reception, SettingsError, twilio};
 use earwitness_store::{Store, StoreError};
 use futures_util::future::join_all;
@@ -21,6 +20,7 @@ use crate::dialler::Dialler;
 use crate::engines::Engines;
 use crate::job::Answering;
 use crate::policy::Policy;
+use crate::sockets::serve;
 use crate::switchboard::{Notice, Operator, Switchboard};
 use crate::webhooks::{Sender, WebhookError};
 use crate::{api, carriers, upkeep};
@@ -130,6 +130,7 @@ impl Server {
 
     /// Renders the agent's first lines, then takes calls.
     pub async fn open(&self, engines: Engines) {
+        _ = tokio::task::spawn_blocking(read_first_words).await;
         let jobs = self.operator.answering.iter().flat_map(Answering::worth_preparing).collect();
         self.operator.board.open(engines, jobs).await;
     }
@@ -176,9 +177,10 @@ impl Server {
     }
 }
 
-pub(crate) async fn serve(listener: TcpListener, routes: Router) {
-    // Nagle's algorithm would hold a reply's first audio for up to 40 ms.
-    _ = axum::serve(listener.tap_io(|socket| _ = socket.set_nodelay(true)), routes).await;
+/// The first words that a process reads build its tables of phrases, which would hold up the first calls' audio.
+fn read_first_words() {
+    let scenario = Scenario::built_in("restaurant-reservation-en").expect("it is built in");
+    _ = AgentKind::BuiltIn.play(&Play::new(&scenario, scenario.seed));
 }
 
 /// Opens the configured store, and takes in any call folders that it does not know yet.

@@ -11,7 +11,8 @@ use tokio::task::{JoinSet, spawn_blocking};
 use uuid::Uuid;
 
 use super::RehearsalError;
-use crate::server::{self, ServeError};
+use crate::server::ServeError;
+use crate::sockets;
 
 /// Hands over the one call's leg, or whatever kept it from starting.
 struct Handover(mpsc::Sender<Result<Leg, Fault>>);
@@ -43,7 +44,7 @@ pub(super) async fn connect() -> Result<(Leg, StandInCall), RehearsalError> {
 
     let ((handover, mut legs), mut listening) = (mpsc::channel(1), JoinSet::new());
     let routes = twilio::router(twilio::Config::new(token.clone(), url.clone()), Arc::new(Handover(handover)));
-    listening.spawn(server::serve(listener, routes));
+    listening.spawn(sockets::serve(listener, routes));
     // It reads the system's certificates, which would hold up other calls' audio.
     let stand_in = spawn_blocking(move || StandIn::new(url.http(twilio::VOICE_PATH), token, None)).await??;
     let phone = stand_in.dial(&CallInfo { direction: Direction::Outbound, ..StandIn::new_call() }).await?;

@@ -18,7 +18,7 @@ use uuid::Uuid;
 
 use super::report::{Report, causes};
 use crate::cli::{accounts, client};
-use crate::{Config, Server, server};
+use crate::{Config, Server, sockets};
 
 const CHECK: &str = "Public URL";
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -47,7 +47,7 @@ impl Outside {
         if let Some(listener) = listener {
             let ours = AuthToken::new(&Uuid::new_v4().to_string()).expect("a UUID is not empty");
             let routes = twilio::router(twilio::Config::new(ours.clone(), url.clone()), Arc::new(Beeper));
-            outside.listener.spawn(server::serve(listener, routes.route("/readyz", get(async || "ready\n"))));
+            outside.listener.spawn(sockets::serve(listener, routes.route("/readyz", get(async || "ready\n"))));
             secret = Some(ours);
         }
         let caller = secret.and_then(|secret| StandIn::new(url.http(VOICE_PATH), secret, None).ok());

@@ -1,0 +1,62 @@
+//! Takes connections, and has the calls' frames noticed in batches.
+//!
+//! Waking a sleeping core, whose caches have gone cold, costs several times the work of one frame. So the sockets are
+//! watched by a thread that rests between two looks, and all the frames that came meanwhile share one waking. Timers,
+//! inference and writes do not wait for it.
+
+use std::future::pending;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::LazyLock;
+use std::thread;
+use std::time::Duration;
+
+use axum::Router;
+use axum::serve::Listener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::{Builder, Handle};
+
+/// The longest that incoming bytes wait. It is less than a frame, so a lone call's frames never do.
+const REST: Duration = Duration::from_millis(10);
+
+/// It lasts as long as the process, as calls outlive the server that took them.
+static WATCHER: LazyLock<io::Result<Handle>> = LazyLock::new(|| {
+    let rest = std::env::var("REST").map_or(REST, |ms| Duration::from_millis(ms.parse().unwrap()));
+    let runtime = Builder::new_current_thread().enable_io().on_thread_park(move || thread::sleep(rest)).build()?;
+    let handle = runtime.handle().clone();
+    thread::Builder::new().name("sockets".into()).spawn(move || runtime.block_on(pending::<()>()))?;
+    Ok(handle)
+});
+
+pub(crate) async fn serve(listener: TcpListener, routes: Router) {
+    _ = axum::serve(Batched(listener), routes).await;
+}
+
+struct Batched(TcpListener);
+
+impl Listener for Batched {
+    type Io = TcpStream;
+    type Addr = SocketAddr;
+
+    async fn accept(&mut self) -> (TcpStream, SocketAddr) {
+        loop {
+            let (socket, address) = Listener::accept(&mut self.0).await;
+            match watched(socket) {
+                Ok(socket) => return (socket, address),
+                Err(error) => tracing::warn!("cannot take a connection: {error}"),
+            }
+        }
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.0.local_addr()
+    }
+}
+
+fn watched(socket: TcpStream) -> io::Result<TcpStream> {
+    // Nagle's algorithm would hold a reply's first audio for up to 40 ms.
+    socket.set_nodelay(true)?;
+    let socket = socket.into_std()?;
+    let _watcher = WATCHER.as_ref().map_err(io::Error::other)?.enter();
+    TcpStream::from_std(socket)
+}
