@@ -127,7 +127,6 @@ impl SimdOp for Kernel<'_> {
 
 impl Kernel<'_> {
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "the sums stay in registers only if they are indexed by constants")]
     fn run<I: Isa, const ROWS: usize>(self, isa: I) {
         let Self { convolution: Convolution { weights, bias, inputs, taps, dilation }, input, onto, output } = self;
         let (ops, lanes) = (isa.f32(), isa.f32().len());

@@ -129,7 +129,8 @@ impl<T: Copy> Lexicon<T> {
         let mut spellings = Vec::new();
         for (entry, (pattern, _)) in self.entries.iter().enumerate() {
             let plain = |it: String| it.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', " ");
-            spellings.extend(expand(&mut Folded::new(pattern).as_str().chars()).into_iter().map(|it| (plain(it), entry)));
+            spellings
+                .extend(expand(&mut Folded::new(pattern).as_str().chars()).into_iter().map(|it| (plain(it), entry)));
         }
         spellings.sort_unstable();
         let mut places = HashMap::new();
