@@ -21,8 +21,7 @@ const REST: Duration = Duration::from_millis(10);
 
 /// It lasts as long as the process, as calls outlive the server that took them.
 static WATCHER: LazyLock<io::Result<Handle>> = LazyLock::new(|| {
-    let rest = std::env::var("REST").map_or(REST, |ms| Duration::from_millis(ms.parse().unwrap()));
-    let runtime = Builder::new_current_thread().enable_io().on_thread_park(move || thread::sleep(rest)).build()?;
+    let runtime = Builder::new_current_thread().enable_io().on_thread_park(|| thread::sleep(REST)).build()?;
     let handle = runtime.handle().clone();
     thread::Builder::new().name("sockets".into()).spawn(move || runtime.block_on(pending::<()>()))?;
     Ok(handle)
