@@ -12,9 +12,12 @@ use std::time::Duration;
 use earwitness_call::EndReason;
 use earwitness_sip_bridge::Carrier;
 use earwitness_store::{Limits, Status, Store, StoreError, StoredCall};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
 use tokio::sync::Notify;
 
-use crate::policy::Policy;
+use crate::policy::{Permitted, Policy};
 use crate::switchboard::Switchboard;
 pub(crate) use order::{Options, Order, SIMULATOR, Simulation};
 pub(crate) use refusal::Refusal;
@@ -46,6 +49,14 @@ impl Desk {
         let settings = &self.policy.settings;
         let at_once = u32::try_from(settings.max_at_once.get()).unwrap_or(u32::MAX);
         Limits { at_once, per_number: settings.max_per_number.get(), per_number_window: DAY }
+    }
+
+    /// The callee's date at `at`. The server's own stands in only while their possible zones disagree.
+    pub fn day_of(&self, callee: &Permitted, at: Timestamp) -> Date {
+        let day_in = |zone: &TimeZone| zone.to_datetime(at).date();
+        let first = callee.zones.first().map(day_in);
+        let agreed = first.filter(|day| callee.zones.iter().all(|zone| day_in(zone) == *day));
+        agreed.unwrap_or_else(|| day_in(&self.board.config.timezone.clone().unwrap_or_else(TimeZone::system)))
     }
 
     /// Ends a call that has no conversation, if its status is one of `from`.

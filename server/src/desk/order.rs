@@ -173,8 +173,8 @@ impl Desk {
         }
         let callee = self.policy.permit(&order.to, order.options.timezone.clone()).await?;
         let job = Job::new(order.contract.clone().ok_or_else(|| invalid("a call to a phone needs a contract"))?)?;
+        let due = order.not_before.unwrap_or(Timestamp::MIN).max(Timestamp::now());
         if order.options.scheduled || order.options.redials > 0 {
-            let due = order.not_before.unwrap_or(Timestamp::MIN).max(Timestamp::now());
             let Some(allowed) = self.policy.next_allowed(&callee, due) else {
                 return Err(Refusal::Hours("calling hours need the callee's time zone; set options.timezone".into()));
             };
@@ -185,6 +185,20 @@ impl Desk {
             }
         }
         let from = callee.routes.first().and_then(|route| route.caller_id()).map(str::to_owned);
-        Ok(NewCall { from, ..NewCall::new(callee.number, job.contract) })
+        let contract = with_fixed_dates(&job.contract, self.day_of(&callee, due));
+        Ok(NewCall { from, ..NewCall::new(callee.number, Arc::new(contract)) })
     }
+}
+
+/// Writes "tomorrow" as its date, or a call that waits overnight would book the day after.
+fn with_fixed_dates(contract: &Contract, today: Date) -> Contract {
+    let mut fixed = contract.clone();
+    for (field, written) in &mut fixed.input {
+        if let Some(day @ Value::Date(_)) = contract.wanted_on(field, today)
+            && contract.wanted(field).as_ref() != Some(&day)
+        {
+            *written = day.to_json();
+        }
+    }
+    fixed
 }

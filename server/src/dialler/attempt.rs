@@ -70,7 +70,7 @@ impl Attempt {
         if let Some(scenario) = self.call.to.strip_prefix(SIMULATOR) {
             return Ok(self.simulate(scenario).await?.map(|(leg, job)| (leg, job, "simulator")));
         }
-        let mut job = Job::new(self.call.contract.clone()).map_err(Missed::failed)?;
+        let job = Job::new(self.call.contract.clone()).map_err(Missed::failed)?;
         // The settings may have changed since the call was accepted.
         let policy = self.dialler.desk.policy.clone();
         let callee = policy.permit(&self.call.to, self.options.timezone.clone()).await.map_err(Missed::failed)?;
@@ -79,9 +79,7 @@ impl Attempt {
             Ok(leg) => leg,
             Err(error) => return Err(self.after(error, &callee)),
         };
-        if let [zone] = &callee.zones[..] {
-            job = job.on(zone.to_datetime(Timestamp::now()).date());
-        }
+        let job = job.on(self.dialler.desk.day_of(&callee, Timestamp::now()));
         let transport = leg.carrier();
         Ok(Some((leg, job, transport)))
     }

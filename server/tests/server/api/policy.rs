@@ -109,6 +109,18 @@ async fn scheduled_calls_and_redials_keep_to_the_callees_daytime() {
     assert_eq!((next.time(), dials(&twilio, CALLEE)), (jiff::civil::time(9, 0, 0, 0), 1));
 }
 
+#[tokio::test]
+async fn tomorrow_is_fixed_by_the_callees_date_when_the_call_is_accepted() {
+    let (rig, _twilio) = Rig::dialling(|config| config.timezone = Some(TimeZone::UTC)).await;
+    // It is still the ninth all over the United States.
+    for (zone, date) in [(None, "2099-01-10"), (Some("Asia/Tokyo"), "2099-01-11")] {
+        let mut order = with(order(CALLEE), json!({"notBefore": "2099-01-10T00:30Z", "options": {"timezone": zone}}));
+        order["contract"]["input"]["date"] = "tomorrow".into();
+        let call = rig.api.post("/v1/calls", &order).await.json;
+        assert_eq!(call["contract"]["input"]["date"], date, "{call}");
+    }
+}
+
 #[test]
 fn calling_hours_follow_each_zones_clock() {
     let next = |hours: &str, zones: &[&str], at: &str| {
