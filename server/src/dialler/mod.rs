@@ -10,7 +10,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use earwitness_store::StoreError;
-use jiff::Timestamp;
 use tokio::sync::{Mutex, OnceCell};
 use tokio::time::{sleep, timeout};
 
@@ -71,7 +70,9 @@ impl Dialler {
                 Ok(true)
             }
             Err(why) => {
-                persist(|| board.node.requeue(&call.id, Timestamp::now(), false, why.label())).await.map(|_| false)
+                // It keeps its time, or one that is overdue would pass for fresh and ring at night.
+                let due = call.not_before.unwrap_or(call.created_at);
+                persist(|| board.node.requeue(&call.id, due, false, why.label())).await.map(|_| false)
             }
         }
     }
