@@ -4,6 +4,8 @@ use super::scan::Run;
 
 /// The fewest digits that, near the word "card", are taken for its number whatever they are.
 pub(super) const SHORTEST: usize = 12;
+/// Two phone numbers in a row. In a longer run, a card's number is looked for everywhere.
+const LONGEST_ORDINARY: usize = 22;
 
 /// Whether the digits have an issuer's prefix, a length that this issuer uses, and the right check digit.
 pub(super) fn is_card(digits: &str) -> bool {
@@ -29,7 +31,19 @@ pub(super) fn is_card(digits: &str) -> bool {
 pub(super) fn card_in(run: &Run) -> Option<&str> {
     let starts = [0].into_iter().chain(run.breaks.iter().copied().take_while(|start| *start <= 2));
     let ends = || run.breaks.iter().rev().copied().take_while(|end| run.digits.len() - end <= 8);
-    starts.flat_map(|start| ends().filter_map(move |end| run.digits.get(start..end))).find(|digits| is_card(digits))
+    let mut likely = starts.flat_map(|start| ends().filter_map(move |end| run.digits.get(start..end)));
+    likely.find(|digits| is_card(digits)).or_else(|| card_among_others(run))
+}
+
+/// The card number in a run that goes on and on, as when it is said twice or straight after a phone number.
+fn card_among_others(run: &Run) -> Option<&str> {
+    if run.digits.len() <= LONGEST_ORDINARY {
+        return None;
+    }
+    let starts = [0].into_iter().chain(run.breaks.iter().copied());
+    let spans = starts.flat_map(|start| [14, 15, 16, 19].map(|length| start..start + length));
+    let whole_groups = spans.filter(|span| run.breaks.binary_search(&span.end).is_ok());
+    whole_groups.filter_map(|span| run.digits.get(span)).find(|digits| is_card(digits))
 }
 
 /// The card number that ends with the last of these runs, if each stops where a printed group does.
