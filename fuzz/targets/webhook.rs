@@ -33,7 +33,9 @@ fn sorted(form: &[u8], between: &str) -> Vec<String> {
 fn sign(Rig { carrier, env, .. }: &Rig, url: &Url, body: &[u8]) -> Vec<(&'static str, String)> {
     let now = jiff::Timestamp::now().as_second().to_string();
     match carrier.name() {
-        "twilio" => vec![(SIGNATURE_HEADER, AuthToken::new(&env["TWILIO_AUTH_TOKEN"]).unwrap().sign(url.as_str(), body))],
+        "twilio" => {
+            vec![(SIGNATURE_HEADER, AuthToken::new(&env["TWILIO_AUTH_TOKEN"]).unwrap().sign(url.as_str(), body))]
+        }
         "telnyx" => {
             let signature = BASE64.encode(KEYS.sign(&[now.as_bytes(), b"|", body].concat()));
             vec![("telnyx-signature-ed25519", signature), ("telnyx-timestamp", now)]
@@ -47,7 +49,8 @@ fn sign(Rig { carrier, env, .. }: &Rig, url: &Url, body: &[u8]) -> Vec<(&'static
             vec![("x-plivo-signature-v3", signature), ("x-plivo-signature-v3-nonce", now)]
         }
         "sinch" => {
-            let (digest, key) = (BASE64.encode(Md5::digest(body)), BASE64.decode(&env["SINCH_SERVICE_SECRET"]).unwrap());
+            let (digest, key) =
+                (BASE64.encode(Md5::digest(body)), BASE64.decode(&env["SINCH_SERVICE_SECRET"]).unwrap());
             let signature = mac(&key, format!("POST\n{digest}\napplication/json\nx-timestamp:{now}\n{}", url.path()));
             let credential = format!("service {}:{signature}", env["SINCH_SERVICE_ID"]);
             vec![("authorization", credential), ("content-type", "application/json".into()), ("x-timestamp", now)]
