@@ -13,6 +13,18 @@ use crate::server::ServeError;
 
 pub(crate) type Carriers = Vec<Arc<dyn Carrier>>;
 
+impl Config {
+    /// Forgets every carrier but Twilio. Only this crate knows whether it was built with LiveKit.
+    pub fn keep_only_twilio(&mut self) {
+        (self.telnyx, self.plivo, self.wavix, self.sinch) = Default::default();
+        #[cfg(feature = "livekit")]
+        {
+            self.livekit = Default::default();
+        }
+        self.dialling.routes = None;
+    }
+}
+
 /// Every carrier that is set up. None of them is contacted.
 pub(crate) fn open(config: &Config, public_url: &PublicUrl, reception: &Reception) -> Result<Carriers, ServeError> {
     let mut config = config.clone();

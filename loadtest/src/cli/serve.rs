@@ -44,10 +44,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut config = Config::load(args.config.as_deref())?;
     config.listen = args.listen.unwrap_or(config.listen);
     config.max_calls = args.max_calls.or(config.max_calls);
-    // Made-up calls must not land among the user's own, nor a humming agent ring anybody.
+    // Made-up calls must not land among the user's own, nor a humming agent ring or answer anybody.
     let scratch = config.data_dir.is_none().then(tempfile::tempdir).transpose()?;
     config.data_dir = config.data_dir.or(scratch.as_ref().map(|folder| folder.path().into()));
-    (config.telnyx, config.plivo, config.wavix, config.sinch) = Default::default();
+    config.keep_only_twilio();
     if config.twilio.api_url.is_none() {
         (config.twilio.account_sid, config.twilio.phone_number) = (None, None);
     }

@@ -46,3 +46,13 @@ async fn a_wrong_auth_token_stops_the_run_at_once() {
     let outcome = finish(replay(&server.address).args(["--scripts=1", "--duration=1h", "--auth-token=other"])).await;
     assert!(outcome.code == 1 && outcome.stderr.contains("TWILIO_AUTH_TOKEN"), "{}", outcome.stderr);
 }
+
+#[tokio::test]
+async fn the_users_other_carriers_are_never_opened() {
+    let config = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&config, "[dialling]\nroutes = ['livekit', 'telnyx']").unwrap();
+    // Each is half set, so opening either would stop the server from starting.
+    let env = [("LIVEKIT_API_KEY", "key"), ("TELNYX_API_KEY", "key")];
+    let server = Server::start_with(&["--config", config.path().to_str().unwrap()], &env).await;
+    assert!(server.address.ends_with("/twilio/voice"), "{}", server.address);
+}

@@ -54,7 +54,12 @@ pub struct Server {
 
 impl Server {
     pub async fn start(args: &[&str]) -> Self {
+        Self::start_with(args, &[]).await
+    }
+
+    pub async fn start_with(args: &[&str], env: &[(&str, &str)]) -> Self {
         let (data, mut serve) = (tempfile::tempdir().unwrap(), loadtest("serve"));
+        serve.envs(env.iter().copied());
         serve.args(["--listen", "127.0.0.1:0"]).args(args).env("EARWITNESS_DATA_DIR", data.path());
         let mut process = serve.stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(process.stderr.take().unwrap()).lines();
