@@ -22,9 +22,11 @@ pub fn assert_says(ran: &Ran, code: i32, words: &[&str]) {
 async fn a_twilio_number_is_pointed_at_the_server_and_a_second_run_changes_nothing() {
     let (shell, twilio) = (Shell::new(), StandInApi::named("twilio").await);
     let setup = |url| run(&shell, &twilio, &[(PUBLIC_URL, url), ("TWILIO_PHONE_NUMBER", "")], &["setup", "twilio"], "");
-    assert_says(&setup("https://old.example.com"), 0, &["now points", "TWILIO_PHONE_NUMBER=+12025550100", "console"]);
-    assert_says(&setup("https://calls.example.com/"), 0, &[WEBHOOK, "it was https://old.example.com/twilio/voice"]);
+    let tunnel = "https://old.trycloudflare.com";
+    assert_says(&setup(tunnel), 0, &["now points", "TWILIO_PHONE_NUMBER=+12025550100", "console"]);
+    assert_says(&setup("https://calls.example.com/"), 0, &[WEBHOOK, &format!("it was {tunnel}/twilio/voice")]);
     assert_says(&setup("https://calls.example.com"), 0, &["already points"]);
+    setup("https://staging.example.com").assert_refused(&[WEBHOOK, "--replace"]);
     assert_eq!(twilio.webhook_of(StandInApi::NUMBER).as_deref(), Some(WEBHOOK));
 }
 

@@ -8,6 +8,8 @@ use crate::Config;
 
 /// Where Twilio points a number that has just been bought.
 const TWILIOS_DEMO: &str = "https://demo.twilio.com/";
+/// The domains of `serve --tunnel`, whose address may change with each run.
+const TUNNELS: [&str; 3] = [".trycloudflare.com", ".ngrok-free.app", ".ngrok-free.dev"];
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -40,7 +42,7 @@ pub(super) async fn run(args: Args, config: &Config) -> anyhow::Result<Outcome> 
     match found.webhook.as_deref() {
         Some(old) if old == webhook.as_str() => outcome.done.push(format!("{number} already points at {webhook}")),
         old => {
-            let foreign = old.filter(|old| !old.ends_with(VOICE_PATH) && !old.starts_with(TWILIOS_DEMO));
+            let foreign = old.filter(|old| !is_our_tunnel(old) && !old.starts_with(TWILIOS_DEMO));
             ensure!(
                 args.replace || foreign.is_none(),
                 "{number} sends its calls to {}; pass --replace to take them over",
@@ -58,4 +60,9 @@ pub(super) async fn run(args: Args, config: &Config) -> anyhow::Result<Outcome> 
         A trial account can call only the numbers that it has verified.";
     outcome.to_do.push(allow.into());
     Ok(outcome)
+}
+
+/// The path alone shows nothing, as many programs use the same one.
+fn is_our_tunnel(webhook: &str) -> bool {
+    webhook.strip_suffix(VOICE_PATH).is_some_and(|origin| TUNNELS.iter().any(|domain| origin.ends_with(*domain)))
 }
