@@ -170,7 +170,7 @@ fn per_call_second(cpu_seconds: f64, calls: &Calls) -> Option<f64> {
 }
 
 impl Summary {
-    pub fn new(arrivals: Arrivals, Seen { tally, timeline, audit }: Seen, budget: &Budget) -> Self {
+    pub fn new(arrivals: Arrivals, Seen { tally, timeline, audit, unread }: Seen, budget: &Budget) -> Self {
         let own_cpu = || timeline.iter().filter_map(|sample| sample.generator_cpu_seconds);
         let own_cpu = own_cpu().next().zip(own_cpu().next_back()).map(|(before, after)| after - before);
         let generator = Generator {
@@ -178,7 +178,8 @@ impl Summary {
             late_ms: Percentiles::of(&tally.lateness),
             cpu_ms_per_call_second: own_cpu.and_then(|seconds| per_call_second(seconds, &tally.calls)),
         };
-        let misses = budget.misses(&tally, audit.as_ref());
+        let mut misses = budget.misses(&tally, audit.as_ref());
+        misses.extend(unread);
         let curve = (0..=200).map(|step| f64::from(step) / 2.0);
         Self {
             status: match (misses.is_empty(), generator.was_bottleneck) {
@@ -268,13 +269,18 @@ mod tests {
     use super::*;
 
     fn judge(reply_ms: u64, late_ms: u64) -> (Status, bool) {
+        judge_with(reply_ms, late_ms, None)
+    }
+
+    fn judge_with(reply_ms: u64, late_ms: u64, unread: Option<String>) -> (Status, bool) {
         let p95 = Duration::from_millis(650);
         let budget = Budget { p95, cut_in_percent: 5.0, changed_verdicts: None, allow_refusals: false };
         let mut tally = Tally::default();
         tally.turns.total = 1;
         tally.replies.record(Duration::from_millis(reply_ms));
         tally.frame(Duration::from_millis(late_ms));
-        let summary = Summary::new(Arrivals::AtOnce(1), Seen { tally, timeline: Vec::new(), audit: None }, &budget);
+        let summary =
+            Summary::new(Arrivals::AtOnce(1), Seen { tally, timeline: Vec::new(), audit: None, unread }, &budget);
         (summary.status, summary.notes.iter().any(|note| note.contains("bottleneck")))
     }
 
@@ -284,5 +290,10 @@ mod tests {
         assert_eq!(judge(900, 1), (Status::Missed, false));
         assert_eq!(judge(300, 80), (Status::Passed, true));
         assert_eq!(judge(900, 80), (Status::Inconclusive, true));
+    }
+
+    #[test]
+    fn a_record_that_cannot_be_read_is_a_miss() {
+        assert_eq!(judge_with(300, 1, Some("The server is gone.".into())).0, Status::Missed);
     }
 }

@@ -77,6 +77,8 @@ pub(crate) struct Seen {
     pub timeline: Vec<Sample>,
     /// None without the API's token.
     pub audit: Option<Audit>,
+    /// Why there is no audit although there was a token.
+    pub unread: Option<String>,
 }
 
 struct Run {
@@ -111,15 +113,12 @@ pub(crate) async fn run(load: Arc<Load>, plan: Plan) -> anyhow::Result<Seen> {
     }
     let (tally, target) = (std::mem::take(&mut *run.tally()), &run.load.target);
     let audit = match target.has_api() {
-        true => Audit::of(&tally.sent, target, since).await.context("cannot read the server's record").map(Some),
+        true => Audit::of(&tally.sent, target, since).await.context("The server's record could not be read").map(Some),
         false => Ok(None),
     };
     // What was measured at the wire stands, even if the server has since died.
-    let audit = audit.unwrap_or_else(|error| {
-        eprintln!("warning: {error:#}");
-        None
-    });
-    Ok(Seen { tally, timeline, audit })
+    let unread = audit.as_ref().err().map(|error| format!("{error:#}."));
+    Ok(Seen { tally, timeline, audit: audit.ok().flatten(), unread })
 }
 
 impl Run {
