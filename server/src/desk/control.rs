@@ -76,7 +76,11 @@ impl Desk {
             match (serde_json::from_value(command), self.board.control(&id)) {
                 // The call may be back in the queue by now.
                 (Ok(Command::Cancel), _) => _ = self.cancel(&id).await,
-                (Ok(command), Some(control)) => _ = control.try_send(command.input()),
+                (Ok(command), Some(control)) => {
+                    if let Err(TrySendError::Full(_)) = control.try_send(command.input()) {
+                        tracing::warn!(id, "a command was dropped: too many came at once");
+                    }
+                }
                 _ => {}
             }
         }

@@ -147,12 +147,16 @@ impl Store {
         let (tail, reason) = match ending {
             Ending::Judged(judged) => judged.last_events(&log)?,
             Ending::Cut { reason, message } => {
+                // The live verdict is lost, and a mask may hide what stood in its way. So such a log counts as cut.
+                let is_masked = serde_json::to_string(&log)?.contains(mask::MASK);
+                let end = log.iter().position(|event| is_masked && matches!(event.kind, EventKind::CallEnded { .. }));
+                let log = &log[..end.unwrap_or(log.len())];
                 // A call can be cut after its end was logged, and then that reason stands.
                 let logged = log.iter().rev().find_map(|event| match event.kind {
                     EventKind::CallEnded { reason, .. } => Some(reason),
                     _ => None,
                 });
-                (close_log(&setup(&call), &log, reason, message), logged.unwrap_or(reason))
+                (close_log(&setup(&call), log, reason, message), logged.unwrap_or(reason))
             }
         };
         for event in &tail {

@@ -35,12 +35,11 @@ pub(super) fn card_in(run: &Run) -> Option<&str> {
     likely.find(|digits| is_card(digits)).or_else(|| card_among_others(run))
 }
 
-/// The card number in a run that goes on and on, as when it is said twice or straight after a phone number.
+/// The card number among other digits, as when it is said twice or straight after a phone number.
 fn card_among_others(run: &Run) -> Option<&str> {
-    if run.digits.len() <= LONGEST_ORDINARY {
-        return None;
-    }
+    let in_fours = |start: &usize| (1..=4).all(|group| run.breaks.binary_search(&(start + group * 4)).is_ok());
     let starts = [0].into_iter().chain(run.breaks.iter().copied());
+    let starts = starts.filter(|start| run.digits.len() > LONGEST_ORDINARY || in_fours(start));
     let spans = starts.flat_map(|start| [14, 15, 16, 19].map(|length| start..start + length));
     let whole_groups = spans.filter(|span| run.breaks.binary_search(&span.end).is_ok());
     whole_groups.filter_map(|span| run.digits.get(span)).find(|digits| is_card(digits))

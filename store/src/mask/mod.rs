@@ -82,7 +82,7 @@ impl Masker {
     /// Masks the parts of a contract that hold values, and remembers its secrets.
     pub fn contract(&mut self, contract: &mut Json) {
         let whole = contract.clone();
-        for part in ["/input", "/constraints", "/target/name", "/intake/purpose"] {
+        for part in ["/input", "/constraints", "/target/name", "/intake"] {
             contract.pointer_mut(part).into_iter().for_each(|part| self.document(part));
         }
         // A rule that compares with a mask would not load, so it goes.

@@ -142,6 +142,15 @@ fn run(folded: &Folded, pieces: &[(Piece, Range<usize>)], start: usize) -> Optio
                 at += 1;
                 continue;
             }
+            // No date has two groups of four.
+            (Piece::Word("/"), Some(Piece::Figures(after)))
+                if started
+                    && after.len() == 4
+                    && matches!(piece(at - 1), Some(Piece::Figures(last)) if last.len() == 4) =>
+            {
+                at += 1;
+                continue;
+            }
             _ => break,
         }
         breaks.push(digits.len());

@@ -13,6 +13,7 @@ on_both!(
     a_call_cut_after_its_end_was_logged_keeps_its_verdict,
     a_node_on_another_machine_is_dead_once_its_lease_lapses,
     a_node_that_was_taken_for_dead_adds_nothing,
+    a_masked_log_that_lost_its_verdict_is_not_complete,
 );
 
 pub async fn recovered(node: &Node) -> StoredCall {
@@ -82,6 +83,17 @@ async fn a_node_on_another_machine_is_dead_once_its_lease_lapses(rig: Rig) {
     std::fs::remove_dir_all(rig.folder.path().join("nodes")).unwrap();
     assert_eq!(recovered(&watcher).await.id, cut);
     assert_eq!(rig.store.get(&kept).await.unwrap().status, Status::Dialling);
+}
+
+async fn a_masked_log_that_lost_its_verdict_is_not_complete(rig: Rig) {
+    let (node, events) = (rig.node().await, log(&[BOOKED[0], BOOKED[1], "My PIN is 4821."]));
+    let id = rig.dial(&node, call_to(NUMBER)).await;
+    let (writer, _) = node.begin(Live::Claimed(id.clone()), RATE, false);
+    append(&writer, &events[..events.len() - 1]);
+    until_logged(&rig.store, &id, events.len() - 1).await;
+    let closed = rig.store.close(&id, &[Status::Live], EndReason::ServerLost, None).await.unwrap();
+    assert_eq!((closed.end_reason, closed.result.unwrap().complete), (Some(EndReason::ServerLost), false));
+    assert!(!Record::from_events(&rig.store.log(&id).await.unwrap()).unwrap().result.complete);
 }
 
 async fn a_node_that_was_taken_for_dead_adds_nothing(rig: Rig) {

@@ -43,6 +43,8 @@ fn card_numbers_are_masked_however_they_are_written() {
         "It's {4111 1111 1111 1111, 4111 1111 1111 1111}.",
         "{415 555 0132. 5555 5555 5555 4444}",
         "Use {3782 822463 10005, 0429, 7373, 94110}, please.",
+        "Use {4111/1111/1111/1111} then.",
+        "That's {94110, 5555 5555 5555 4444}.",
         "That {one 4111 1111 1111 1111 0429 737}",
         "{four one one one one one one one one one one one one one one one}",
         "{forty two forty-two forty two forty two 42 42 forty two forty two}, thanks",
