@@ -62,12 +62,13 @@ fn later_events_are_passed_over_and_later_formats_refused() {
     assert_eq!(Record::from_events(&read(&lines)).unwrap_err(), RecordError::TooNew(3));
 }
 
-/// Logs that users have stored must keep opening: add a file for each new format, and never change this one.
+/// Logs that users have stored must keep opening: add a file for each new format, and never change one.
 #[test]
-fn a_log_of_format_1_opens() {
-    let events: Vec<Event> =
-        include_str!("format-1.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(!events.iter().any(|event| matches!(event.kind, EventKind::Unknown)));
-    let record = Record::from_events(&events).unwrap();
-    assert_eq!((record.result.complete, &record.result.fields["time"]), (true, &json!("19:30")));
+fn a_log_of_each_format_opens() {
+    for (log, time) in [(include_str!("format-1.jsonl"), "19:30"), (include_str!("format-2.jsonl"), "20:00")] {
+        let events: Vec<Event> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(!events.iter().any(|event| matches!(event.kind, EventKind::Unknown)));
+        let record = Record::from_events(&events).unwrap();
+        assert_eq!((record.result.complete, &record.result.fields["time"]), (true, &json!(time)));
+    }
 }

@@ -141,12 +141,15 @@ async fn speech_from_the_first_frame_reaches_the_recogniser_whole() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_recogniser_that_freezes_on_one_call_holds_up_no_other_and_that_call_asks_again() {
     let mut rig = Rig::loading(CONTRACT, |_| {}).await;
-    let words = Arc::new(Mutex::new(None));
+    let words = Arc::new(Mutex::new(Some("How can I help you?")));
     let told = words.clone();
     let ear = Ear(move |_| told.lock().unwrap().map_or_else(|| Job::new(pending()), hears));
     rig.open_with(Arc::new(ear), Arc::new(Hum)).await;
     let mut frozen = rig.dial().await.unwrap();
     listen(&mut frozen).await.unwrap();
+    rig.say(&mut frozen, "").await;
+    listen(&mut frozen).await.unwrap();
+    *words.lock().unwrap() = None;
     rig.say(&mut frozen, "").await;
     assert!(stays_silent(&mut frozen, 1_000).await);
 

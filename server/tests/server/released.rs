@@ -83,7 +83,7 @@ async fn its_settings_routes_metrics_and_live_files_are_as_its_manual_says() {
     phone.stop().await.unwrap();
     folder_with(&["result.json"]).await;
 
-    let metrics = api.get("/metrics").await;
+    let metrics = api.get_with("/metrics", "accept", "application/openmetrics-text").await;
     assert!(metrics.headers["content-type"].to_str().unwrap().starts_with("application/openmetrics-text"));
     for line in [
         "calls_ended_total{reason=\"callee_hangup\"} 1",
