@@ -29,7 +29,12 @@ fn it_is_recorded_even_if_they_hang_up_at_once() {
 
 #[test]
 fn only_a_request_for_no_calls_at_all_counts() {
-    for text in ["Stop calling me.", "Remove my number from your system.", "もう電話しないでください。"] {
+    for text in [
+        "Stop calling me.",
+        "Remove my number from your system.",
+        "You are not to ring my father again.",
+        "もう電話しないでください。",
+    ] {
         assert!(Remarks::of(text).do_not_call, "{text}");
     }
     for text in [
@@ -64,4 +69,12 @@ fn a_denial_or_a_figure_of_speech_is_no_distress() {
     {
         assert_eq!(Remarks::of(text).level(), None, "{text}");
     }
+}
+
+#[test]
+fn violence_and_accidents_are_emergencies() {
+    for text in ["We're being robbed.", "There was a crash and my son is trapped.", "He says he'll kill me."] {
+        assert_eq!(Remarks::of(text).level(), Some(AlertLevel::Emergency), "{text}");
+    }
+    assert_eq!(Remarks::of("My manager will kill me if I overbook.").level(), None);
 }
