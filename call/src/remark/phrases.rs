@@ -42,8 +42,8 @@ pub(super) static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
       (won't|can't|not|isn't) (wake|waking) [him|her] up|(is|isn't|not|i'm) (responding|bleeding)|(stop|won't stop) [the] bleeding|bleeding (badly|a lot|heavily)|(lot of|so much) blood|\
       overdose|overdosed|(took|taken|swallowed) (too many|all (my|the|his|her)|a whole bottle|the whole bottle)|\
       on fire|caught fire|there's a fire|full of smoke|(smell|smells|stinks) [of] gas|(someone|somebody)('s| is) in (the|my|our) house|(lips|tongue|face) (is|are) swelling|(having|had) some kind of (fit|seizure)|(going to|gonna) hit me|火が出て|飲み込んじゃ|ぐったり|(breaking|broke|broken) in|(has|got|with) a (gun|knife)|(going to|gonna|trying to) (kill|hurt) me|(hitting|hurting|beating) me|\
-      will kill (me|us)|(he'll|she'll|they'll) kill (me|us)|being (robbed|attacked|stabbed)|(someone|somebody)('s| is) shooting|been (shot|stabbed)|(he's|she's|is) drowning|\
-      (is|are|i'm|we're|he's|she's) trapped|locked (me|us) in|(in|had) a [bad|car] crash|can't get out of the (car|house)|lips (are|have gone|have turned) blue|\
+      (said|says) (he'll|she'll|they'll) kill (me|us)|being (robbed|attacked|stabbed)|(someone|somebody)('s| is) shooting|been (shot|stabbed)|(he's|she's|is) drowning|\
+      (is|are|i'm|we're|he's|she's) trapped|locked (me|us) in|in a [bad|car] crash|can't get out of the (car|house)|lips (are|have gone|have turned) blue|\
       (somebody|someone|please) help me|help me please|i'm dying|i am dying|face is drooping|can't (feel|move) my|\
       救急車|助けて|たすけて|意識が(ない|ありま|なく)|胸が[すごく|とても](痛|苦し|締め)|血が止まら|火事|殺され|心臓が", Distress(Life)),
     ("(kill|killing|hurt|hurting|harm|harming|cut|cutting) myself|suicide|suicidal|(end|ending|take|taking) my [own] life|(end|ending) it all|\
@@ -59,7 +59,7 @@ pub(super) static PHRASES: Lexicon<Phrase> = Lexicon::new(&[
     ("(haven't|have not) (eaten|had any (food|water))|(ran|run) out of [my] (insulin|medication|medicine|pills)|何も食べて|薬が(ない|切れ)", Distress(Intake)),
     ("(can't|cannot) (go on|cope|take it anymore)|(i'm|i am) [so|very|really] (scared|frightened|terrified|hopeless)|not safe|(don't|do not) feel safe|もう限界|怖くて", Distress(Mood)),
     ("(gave|give|gives|giving) (me|you|him|her|us) a heart attack|(nearly|almost) had a (heart attack|stroke)|i'm dying (to|for)|fell (in love|asleep|behind|for)|\
-      (i|he|she) fell (in love|asleep|behind|for|out)|(chef|team|you)('s|'re| is| are) on fire|(boss|manager|chef) will kill (me|us)|drowning in|sick (of|and tired)|i'm sick (of|and tired)|\
+      (i|he|she) fell (in love|asleep|behind|for|out)|(chef|team|you)('s|'re| is| are) on fire|(pass|passing|hand|handing|give) the phone number|drowning in|sick (of|and tired)|i'm sick (of|and tired)|\
       (don't|do not) call me (sir|madam|ma'am|mister|mr|mrs|miss|that)|(can't|cannot|unable to) (transfer|connect|put) you|transfer you the|\
       (i'd|i would) (put|transfer) you|put you through the (system|computer|till)|mouth (is|will be) on fire|(never|didn't) (said|say) (don't|not to) call", Nothing),
 ]);

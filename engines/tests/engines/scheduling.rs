@@ -85,7 +85,7 @@ async fn speculative_jobs_leave_a_worker_free_until_they_are_promoted() {
 #[tokio::test]
 async fn a_job_counts_as_delayed_only_from_when_someone_waits_for_it() {
     let (pool, log) = (pool(1), Log::default());
-    let (release, _held) = hold(&pool, Live, &log).await;
+    let (release, held) = hold(&pool, Live, &log).await;
     let guess = log.submit(&pool, Speculative, "guess");
     tokio::time::sleep(Duration::from_millis(20)).await;
     assert_eq!(pool.work().delay, Duration::ZERO);
@@ -97,6 +97,7 @@ async fn a_job_counts_as_delayed_only_from_when_someone_waits_for_it() {
     assert!(delay >= Duration::from_millis(5) && delay <= promoted.elapsed(), "{delay:?}");
     drop(release);
     guess.await.unwrap();
+    held.await.unwrap();
     let work = pool.work();
     assert!(work.live > Duration::ZERO && (work.speculative + work.delay).is_zero(), "{work:?}");
 }
