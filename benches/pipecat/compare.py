@@ -1,8 +1,7 @@
 """Times Earwitness and Pipecat in one run, with the same caller.
 
-By default there is one call at a time, and the servers take turns on each script, which gets the next
-voice and the next noise. It prints a JSON line for each server and script, and then one for each
-server over all of its turns.
+By default each server in turn takes one call for each script, which gets the next voice and the next
+noise. It prints a JSON line for each server and script, and one for each server over all of its turns.
 
 With --calls, each server in turn has the machine to itself for that many calls at once. It prints a
 JSON line for each, with its CPU and memory, and then Pipecat's figures as multiples of ours.
@@ -22,6 +21,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
 
@@ -34,6 +34,14 @@ VOICES = ["en_US-kristin-medium", "en_US-norman-medium", "en_US-bryce-medium", "
 SETTLE = {"earwitness": 2.0, "pipecat": 8.0}
 KEPT = {"PATH", "HOME", "XDG_CACHE_HOME", "SSL_CERT_FILE", "EARWITNESS_MODELS_DIR"}
 COMPARED = ["p50_ms", "p95_ms", "cpu_ms_per_call_second", "mib_per_call"]
+# Seconds between the first calls, so that their turns do not all end together.
+STAGGER = 7.0
+
+
+class Call(NamedTuple):
+    label: str
+    turns: list[caller.Turn]
+    noise: Path | None
 
 
 @contextlib.contextmanager
@@ -68,17 +76,18 @@ def is_ready(port: int) -> bool:
         return False
 
 
-def measure(
-    webhooks: dict[str, str], script: Path, voice: str, noise: Path | None, repeat: int
-) -> dict[str, tuple[caller.Tally, int]]:
-    """Each server's tally on one script, with how many of its answers were off topic."""
-    turns, results = caller.load_turns(script, voice), {}
-    for name, webhook in webhooks.items():
-        settle, tally = SETTLE[name], caller.Tally()
-        args = argparse.Namespace(webhook=webhook, token=TOKEN, noise=noise, settle=settle, repeat=repeat)
-        asyncio.run(caller.redial(args, turns, tally, 0))
-        results[name] = (tally, caller.count_off_topic(tally.answers) if name == "earwitness" else 0)
-    return results
+async def measure(webhook: str, calls: list[Call], settle: float, args: argparse.Namespace) -> list[caller.Tally]:
+    """One server's tally on each call, with `args.lines` of them in progress."""
+    lines = asyncio.Semaphore(args.lines)
+
+    async def hold(number: int, call: Call) -> caller.Tally:
+        options = argparse.Namespace(webhook=webhook, token=TOKEN, noise=call.noise, settle=settle, repeat=args.repeat)
+        tally = caller.Tally()
+        async with lines:
+            await caller.redial(options, call.turns, tally, STAGGER * number if number < args.lines else 0)
+        return tally
+
+    return await asyncio.gather(*itertools.starmap(hold, enumerate(calls)))
 
 
 def report(name: str, label: str, runs: list[tuple[caller.Tally, int]]) -> None:
@@ -92,17 +101,19 @@ def report(name: str, label: str, runs: list[tuple[caller.Tally, int]]) -> None:
     print(json.dumps(line), flush=True)
 
 
-def one_at_a_time(args: argparse.Namespace) -> None:
-    runs: dict[str, list[tuple[caller.Tally, int]]] = {name: [] for name in SETTLE}
+def each_script(args: argparse.Namespace) -> None:
     scripts = args.scripts or sorted(HERE.glob("scripts/*.txt"))
-    with contextlib.ExitStack() as servers:
-        webhooks = {name: servers.enter_context(serving(name, args.binary))[0] for name in SETTLE}
-        for script, voice, noise in zip(scripts, itertools.cycle(VOICES), itertools.cycle([None, *args.noise])):
-            for name, result in measure(webhooks, script, voice, noise, args.repeat).items():
-                runs[name].append(result)
-                report(name, f"{script.name}, {voice}, {noise.stem if noise else 'clean'}", [result])
-    for name, results in runs.items():
-        report(name, "all", results)
+    calls = [
+        Call(f"{script.name}, {voice}, {noise.stem if noise else 'clean'}", caller.load_turns(script, voice), noise)
+        for script, voice, noise in zip(scripts, itertools.cycle(VOICES), itertools.cycle([None, *args.noise]))
+    ]
+    for name, settle in SETTLE.items():
+        with serving(name, args.binary) as (webhook, _):
+            tallies = asyncio.run(measure(webhook, calls, settle, args))
+        runs = [(tally, caller.count_off_topic(tally.answers) if name == "earwitness" else 0) for tally in tallies]
+        for call, run in zip(calls, runs, strict=True):
+            report(name, call.label, [run])
+        report(name, "all", runs)
 
 
 def all_at_once(args: argparse.Namespace) -> None:
@@ -126,13 +137,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path, help="earwitness; or loadtest, to give both engines that cost nothing")
     parser.add_argument("--calls", type=int, help="calls at once, all with one script [default: callee.txt]")
+    parser.add_argument("--lines", type=int, default=1, help="without --calls, how many scripts are played at once")
     parser.add_argument("--scripts", type=Path, nargs="+", default=[], help="[default: all of scripts/]")
     parser.add_argument("--noise", type=Path, nargs="*", default=[], help="8 kHz WAV files; a clean line comes first")
     parser.add_argument("--repeat", type=int, default=1, help="times to make each call")
     args = parser.parse_args()
     if args.calls and max(len(args.scripts), len(args.noise)) > 1:
         parser.error("--calls takes one script and one noise")
-    (all_at_once if args.calls else one_at_a_time)(args)
+    (all_at_once if args.calls else each_script)(args)
 
 
 if __name__ == "__main__":
