@@ -27,7 +27,7 @@ const INFERENCE_PATIENCE: Duration = Duration::from_millis(40);
 const FEW_FOR_EACH_INFERENCE_THREAD: usize = 4;
 
 /// A frame's work is short, so the runtime's threads can be much busier than those for inference.
-const RUNTIME_SHARE: f64 = 0.7;
+const RUNTIME_SHARE: f64 = 0.85;
 const CALLS_FOR_EACH_RUNTIME_THREAD: f64 = 320.0;
 const RUNTIME_PATIENCE: Duration = Duration::from_millis(40);
 const FEW_FOR_EACH_RUNTIME_THREAD: usize = 16;
