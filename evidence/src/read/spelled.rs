@@ -90,8 +90,7 @@ impl Run {
 }
 
 fn parts(cursor: &mut Cursor, barred: &[Range<usize>]) -> Vec<Part> {
-    let is_free =
-        |at: usize| !barred.get(barred.partition_point(|bar| bar.end <= at)).is_some_and(|bar| bar.start <= at);
+    let is_free = |at: usize| barred.get(barred.partition_point(|bar| bar.end <= at)).is_none_or(|bar| bar.start > at);
     let (mut parts, mut ahead, mut last, mut tens) = (Vec::<Part>::new(), *cursor, None, false);
     while parts.len() < MAX_LENGTH && is_free(ahead.at) {
         let start = ahead;

@@ -7,6 +7,7 @@ fn english_dates() {
     check(
         "
         We have you on April 2nd. => 2027-04-02
+        on June, second at noon => 2027-06-02; 12:00
         on the twenty-first of april => 2027-04-21
         april the um twenty first => 2027-04-21
         april twenty twenty first => 2027-04-21

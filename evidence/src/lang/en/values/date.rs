@@ -7,7 +7,7 @@ use crate::read::calendar::{self, Period};
 use crate::read::cursor::Cursor;
 use crate::read::grammar::{Context, Found, Note, Subject, Tie, unreadable};
 use crate::read::{Aside, DayPart, Reading};
-use crate::text::{Lexicon, is_latin};
+use crate::text::Lexicon;
 use crate::value::{Kind, Value};
 
 #[derive(Clone, Copy)]
@@ -177,7 +177,12 @@ fn month_first(cursor: &mut Cursor, context: &Context) -> Option<Found> {
     let today = context.today;
     let vague = cursor.eat_any(&["in", "early", "mid", "late"]);
     let month = cursor.take(&MONTHS)?;
-    match cursor.attempt(day_after_month) {
+    // "June, second" is a breath that a recogniser wrote as a comma. "If I may, first" is not.
+    let after_comma = |cursor: &mut Cursor| {
+        cursor.need(",").filter(|()| !vague && month != 5)?;
+        number::ordinal(cursor).filter(|_| words::ends_value(cursor) && !cursor.sees(&MONTHS))
+    };
+    match cursor.attempt(day_after_month).or_else(|| cursor.attempt(after_comma)) {
         Some(day) => Some(calendar::date(calendar::month_day(today, cursor.attempt(|c| year(c, context)), month, day))),
         None => vague.then(|| Period::named_month(today, month).found(today)),
     }
@@ -254,9 +259,8 @@ fn day_first(cursor: &mut Cursor, context: &Context) -> Option<Found> {
             return Some(Aside::Address.into());
         }
         // "The first available" and "a second" rank things; "the first at seven" is a day.
-        let free = !cursor.peek().is_some_and(is_latin) || cursor.sees(&words::GRAMMATICAL);
-        let free = free && cursor.word() != "of"
-            || day > 5 && (cursor.sees(&WEEKDAYS) || cursor.ahead(number::small).is_some());
+        let free =
+            words::ends_value(cursor) || day > 5 && (cursor.sees(&WEEKDAYS) || cursor.ahead(number::small).is_some());
         let introduced = article || after_weekday || in_figures || day > 10;
         (introduced && (free || day > 3 && (article || after_weekday)) && day <= 31).then_some(())?;
     }

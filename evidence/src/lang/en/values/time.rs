@@ -2,7 +2,7 @@
 
 use jiff::civil::Time;
 
-use super::{amount, number};
+use super::{amount, number, words};
 use crate::read::cursor::Cursor;
 use crate::read::grammar::{Context, Found, Note, Preposition, Subject, Tie};
 use crate::read::{Clock, DayPart, Reading, figures};
@@ -120,8 +120,20 @@ fn spoken(cursor: &mut Cursor, context: &Context) -> Option<(Option<Clock>, bool
         let part_of_more = cursor.ahead(|c| c.joined_digits(':').or(c.joined_digits('/')).is_some());
         (!party && !hour_again && !part_of_more).then_some(minute)
     });
+    let minute =
+        minute.or_else(|| cursor.attempt(|cursor| minutes_after_comma(cursor, context).filter(|_| hour <= 12)));
     let money = context.cues.subject == Some(Subject::Price) || amount::is_rate(cursor);
     Some((Clock::new(hour, minute.unwrap_or(0)), minute.is_some() && !money))
+}
+
+/// The minutes of "at five, twenty", where a recogniser wrote a breath as a comma. They cannot be an hour themselves.
+fn minutes_after_comma(cursor: &mut Cursor, context: &Context) -> Option<u32> {
+    cursor.need(",")?;
+    let in_words = !cursor.peek()?.is_ascii_digit();
+    let minute = minutes(cursor).filter(|minute| minute % 5 == 0 && !(10..=12).contains(minute))?;
+    let is_whole = words::ends_value(cursor) && !cursor.sees(&DIRECTIONS) && !amount::is_counted(cursor);
+    let at = context.cues.preposition == Some(Preposition::At);
+    (cursor.sees(&MERIDIEM) || at && in_words && is_whole).then_some(minute)
 }
 
 /// "Thirty", "oh five" or "05". The "twenty" of "twenty-first" is not one.

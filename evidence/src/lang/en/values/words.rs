@@ -1,8 +1,9 @@
 //! The words around values.
 
+use crate::read::cursor::Cursor;
 use crate::read::grammar::{Cue, Joint, Preposition, Subject, Suffix, Tie};
 use crate::read::{Aside, Bound, DayPart, Role};
-use crate::text::Lexicon;
+use crate::text::{Lexicon, is_latin};
 
 pub(super) static FILLERS: Lexicon<()> = Lexicon::new(&[("um|umm|ummm|uh|uhh|uhm|er|erm|ah|eh|hm|hmm", ())]);
 
@@ -152,3 +153,8 @@ pub(super) static RANKED: Lexicon<()> = Lexicon::new(&[(
      appointment|available|thing|name|half|door|grade",
     (),
 )]);
+
+/// Whether what comes next leaves the number before it standing alone, and is nothing that it counts or ranks.
+pub(super) fn ends_value(cursor: &Cursor) -> bool {
+    (!cursor.peek().is_some_and(is_latin) || cursor.sees(&GRAMMATICAL)) && cursor.word() != "of"
+}
