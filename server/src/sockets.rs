@@ -1,13 +1,14 @@
 //! Takes connections, and has the calls' frames noticed in batches.
 //!
 //! Waking a sleeping core, whose caches have gone cold, costs several times the work of one frame. So the sockets are
-//! watched by a thread that rests between two looks, and all the frames that came meanwhile share one waking. Timers,
-//! inference and writes do not wait for it.
+//! watched by a thread that rests between two looks while many calls are up, and all the frames that came meanwhile
+//! share one waking. Timers, inference and writes do not wait for it.
 
 use std::future::pending;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
@@ -16,12 +17,38 @@ use axum::serve::Listener;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{Builder, Handle};
 
-/// The longest that incoming bytes wait. It is less than a frame, so a lone call's frames never do.
+/// The longest that incoming bytes wait. It is less than a frame.
 const REST: Duration = Duration::from_millis(10);
+/// With fewer calls than this there is little to share, and replies and the API are better off without the wait.
+const MANY: usize = 12;
+
+static CALLS: AtomicUsize = AtomicUsize::new(0);
+
+/// Counts a call for as long as it is kept.
+pub(crate) struct Counted(());
+
+impl Counted {
+    pub fn call() -> Self {
+        CALLS.fetch_add(1, Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for Counted {
+    fn drop(&mut self) {
+        CALLS.fetch_sub(1, Relaxed);
+    }
+}
+
+fn rest() {
+    if CALLS.load(Relaxed) >= MANY {
+        thread::sleep(REST);
+    }
+}
 
 /// It lasts as long as the process, as calls outlive the server that took them.
 static WATCHER: LazyLock<io::Result<Handle>> = LazyLock::new(|| {
-    let runtime = Builder::new_current_thread().enable_io().on_thread_park(|| thread::sleep(REST)).build()?;
+    let runtime = Builder::new_current_thread().enable_io().on_thread_park(rest).build()?;
     let handle = runtime.handle().clone();
     thread::Builder::new().name("sockets".into()).spawn(move || runtime.block_on(pending::<()>()))?;
     Ok(handle)

@@ -16,6 +16,7 @@ use tokio::sync::mpsc;
 use tokio::time::sleep;
 
 use crate::engines::{self, Engines};
+use crate::sockets::Counted;
 use recognitions::Recognitions;
 pub(crate) use recognitions::score;
 use speaker::{Output, Speaker};
@@ -60,7 +61,7 @@ impl Session {
     /// Runs the call to its verdict, and returns how many holes the far end heard inside sentences.
     pub async fn run(mut self, mut control: mpsc::Receiver<Input>, mut record: impl FnMut(Event)) -> u64 {
         let mut timer = pin!(sleep(Duration::ZERO));
-        let mut armed = None;
+        let (mut armed, _counted) = (None, Counted::call());
         loop {
             self.settle(&mut record).await;
             let Some(deadline) = self.call.poll_timeout() else { return self.speaker.underruns() };
