@@ -22,7 +22,7 @@ const TURN: &str = "We have a table for four at half past seven.";
 /// A call costs about one such turn, spoken and heard by both recognisers, in this long.
 const TURN_EVERY: Duration = Duration::from_secs(7);
 /// Spare inference threads, in square roots of the busy ones. This is Erlang's rule for a fixed chance of waiting.
-const SPARE: f64 = 1.0;
+const SPARE: f64 = 1.5;
 const INFERENCE_PATIENCE: Duration = Duration::from_millis(40);
 const FEW_FOR_EACH_INFERENCE_THREAD: usize = 4;
 
