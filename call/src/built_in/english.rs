@@ -55,7 +55,7 @@ pub(super) fn say(line: &Line) -> String {
         Line::Instead("time") => "What time would you like instead?".into(),
         Line::Instead("partySize") => "How many people would you like instead?".into(),
         Line::Instead(_) => "What would you like instead?".into(),
-        Line::BadLine => "Sorry, this line is too noisy for me to hear that number.".into(),
+        Line::CannotHear => "Sorry, this line is too noisy for me to hear that number.".into(),
         Line::CannotHelp => "Sorry, I wasn't able to take that down.".into(),
         Line::Noted => "Thank you, I have taken that down.".into(),
         Line::Lost => "Sorry, I didn't catch that.".into(),

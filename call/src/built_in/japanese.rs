@@ -56,7 +56,7 @@ pub(super) fn say(line: &Line) -> String {
         Line::Instead("time") => "お時間は何時になさいますか？".into(),
         Line::Instead("partySize") => "人数は何名になさいますか？".into(),
         Line::Instead(_) => "いかがなさいますか？".into(),
-        Line::BadLine => "申し訳ありません、お電話が遠く、番号を聞き取れませんでした。".into(),
+        Line::CannotHear => "申し訳ありません、お電話が遠く、番号を聞き取れませんでした。".into(),
         Line::CannotHelp => "申し訳ありません、今回はお受けできませんでした。".into(),
         Line::Noted => "ありがとうございます、承りました。".into(),
         Line::Lost => "申し訳ありません、聞き取れませんでした。".into(),

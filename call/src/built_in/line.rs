@@ -58,7 +58,7 @@ pub(super) enum Line<'a> {
     /// Leaves because time is up or nobody answers.
     MustGo,
     /// Leaves because a number could not be made out.
-    BadLine,
+    CannotHear,
     /// Ends a call in which nothing was taken down.
     CannotHelp,
     /// Ends one in which something was.

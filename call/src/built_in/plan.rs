@@ -84,7 +84,7 @@ impl<'a> Plan<'a> {
             Floor::Theirs => Then::Listen(PATIENCE),
             Floor::Ours if errand.takes_down() => self.goodbye(&Line::Noted),
             Floor::Ours => self.goodbye(&Line::Thanks),
-            Floor::Stuck => self.goodbye(&Line::BadLine),
+            Floor::Stuck => self.goodbye(&Line::CannotHear),
             Floor::Leave if errand.takes_down() => self.goodbye(&Line::CannotHelp),
             Floor::Leave if errand == Errand::Message => self.goodbye(&Line::MustGo),
             Floor::Leave => {

@@ -99,7 +99,8 @@ impl Run {
 
     fn say(&mut self, value: u64) {
         self.has_number = true;
-        let room = |open: u64| [1_000_000, 1_000, 100, 10].into_iter().find(|size| open > 10 && open % size == 0);
+        let room =
+            |open: u64| [1_000_000, 1_000, 100, 10].into_iter().find(|size| open > 10 && open.is_multiple_of(*size));
         match self.open {
             _ if self.repeat > 0 => self.write(&value.to_string()),
             // "Hundred" and the like multiply what is smaller than they are.

@@ -46,7 +46,8 @@ async fn burst(rig: &Rig, calls: usize) -> usize {
     let twilio = stand_in(rig.server.webhook().as_str());
     let rings = (0..calls).map(async |_| twilio.post_webhook(&StandIn::new_call()).await);
     let answers = futures_util::future::join_all(rings).await;
-    answers.iter().filter(|answer| !matches!(answer, Err(StandInError::Busy))).map(|it| it.as_ref().unwrap()).count()
+    assert!(answers.iter().all(|answer| matches!(answer, Ok(_) | Err(StandInError::Busy))));
+    answers.iter().flatten().count()
 }
 
 #[tokio::test(flavor = "multi_thread")]
