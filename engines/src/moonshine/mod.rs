@@ -63,7 +63,7 @@ impl Recogniser for Moonshine {
 }
 
 impl Family for Encoder {
-    const MARGIN: f32 = 0.5;
+    const MARGIN: f32 = 0.63;
     const MISSES_BARE_DIGITS: bool = true;
 
     fn parse(encoder: Vec<u8>, decoder: &[u8], tokenizer: &[u8]) -> Result<(Self, Decoder, Vocabulary), String> {
