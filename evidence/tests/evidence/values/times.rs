@@ -28,7 +28,7 @@ fn english_times() {
         seven, seven thirty pm => 19:30
         at five, twenty p m, under Dawson => 17:20
         it's 5, 45 pm => 17:45
-        at two, twenty five, in the afternoon => 14:25
+        at two, twenty five in the afternoon => 14:25
         at seven, twenty people => 07:00/19:00; 20 people
         table for two eleven thirty am => 2 people; 11:30
         ",
