@@ -29,14 +29,15 @@ mod lang;
 pub mod proof;
 pub mod read;
 mod speech;
+mod stance;
 pub mod text;
 pub mod transcript;
 mod value;
 pub mod verdict;
 
-pub use contract::{Action, Budget, Confirmation, Contract, ContractError, Errand, Language, Violation};
+pub use contract::{Action, Asking, Budget, Confirmation, Contract, ContractError, Errand, Language, Violation};
 pub use document::{Asr, AudioSpan, Connection, Document, Second, Source, Utterance};
-pub use engine::{Check, Engine, FieldState, IntakeProgress, LOWEST_SCORE, Open, Reason, verify};
+pub use engine::{Ask, Check, Engine, FieldState, IntakeProgress, LOWEST_SCORE, Open, Reason, Wish, verify};
 pub use error::FormatError;
 pub use read::{agreed_value, value_in};
 pub use speech::{Act, Clause, Reading};

@@ -19,6 +19,7 @@ impl Contract {
         for (name, field) in &self.fields {
             check_field(name, field)?;
         }
+        self.check_asking()?;
         for name in self.required() {
             self.kind_or_error("require", name)?;
         }

@@ -1,5 +1,6 @@
 //! The contract: what a call must achieve, and what the agent may do to get there.
 
+mod asking;
 mod check;
 mod errand;
 mod field;
@@ -11,6 +12,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value as Json};
 
+pub use asking::Asking;
 pub use errand::Errand;
 pub use field::Field;
 pub use intake::{Intake, IntakeField};
@@ -124,7 +126,8 @@ impl Contract {
     /// Every field that a call can settle: the built-in ones, then the declared ones.
     pub fn known_fields(&self) -> impl Iterator<Item = (&str, Kind)> {
         let declared = self.fields.iter().map(|(name, field)| (name.as_str(), field.kind()));
-        Kind::BUILT_IN.iter().map(|&(name, kind)| (name, kind)).chain(declared)
+        let asked = self.asking().map(|asking| (asking.field(), asking.kind()));
+        Kind::BUILT_IN.iter().map(|&(name, kind)| (name, kind)).chain(declared).chain(asked)
     }
 
     /// Whether the agent may take `action`.

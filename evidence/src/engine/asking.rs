@@ -55,6 +55,7 @@ impl Engine {
     /// Whether the caller has just asked for a number that the callee may key in.
     pub fn awaits_keys(&self) -> bool {
         match self.floor.checks.as_slice() {
+            _ if self.ask.as_ref().is_some_and(super::Ask::takes_keys) => true,
             [asked] => matches!(asked.step, Step::Keypad | Step::Slowly),
             _ => self.expects().is_some_and(Kind::is_code),
         }

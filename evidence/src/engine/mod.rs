@@ -1,6 +1,7 @@
 //! The state machine that follows a call, in either language, and knows what has been agreed.
 
 mod answer;
+mod ask;
 mod asking;
 mod callee;
 mod caller;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
+pub use ask::{Ask, Wish};
 pub use asking::Check;
 pub use intake::IntakeProgress;
 pub use state::{FieldState, Open, Reason};
@@ -82,6 +84,7 @@ pub struct Engine {
     floor: Floor,
     intake: IntakeView,
     dictation: Dictation,
+    ask: Option<Ask>,
     /// The caller's words.
     memory: Memory,
     callee_words: Memory,
@@ -115,6 +118,7 @@ impl Engine {
             confirmed: slots.iter().position(|slot| slot.kind == Kind::Confirmed).unwrap_or_default(),
             intake: IntakeView::new(contract.intake.as_ref()),
             dictation: Dictation::new(&contract),
+            ask: Ask::new(&contract),
             contract,
             today,
             lowest_score: LOWEST_SCORE,
@@ -146,6 +150,9 @@ impl Engine {
     pub fn hear(&mut self, utterance: Utterance) -> Reading {
         let utterance = Arc::new(utterance);
         let folded = Folded::new(&utterance.text);
+        if let Some(ask) = self.ask.take() {
+            return self.hear_ask(ask, &utterance, &folded);
+        }
         if utterance.keyed {
             return self.hear_keys(&utterance, &folded);
         }

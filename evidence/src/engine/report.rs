@@ -43,6 +43,7 @@ impl Engine {
                 verified[node] = true;
             }
         }
+        self.answering_nodes().iter().for_each(|&node| verified[node] = true);
         // The callee's own clear statement of a settled value supports it too.
         for (node, verified) in self.record.nodes.iter().zip(&mut verified) {
             let settled = fields.get(&self.slots[node.slot].name).filter(|_| node.slot != self.confirmed);

@@ -80,6 +80,9 @@ impl Engine {
             Ok(value) => return FieldState::Settled(value),
             Err(reason) => reason,
         };
+        if let Some(ask) = index.and_then(|index| self.ask_of(index)) {
+            return FieldState::Open(Open { reason, question: ask.prompt(self.contract.language).into() });
+        }
         if let Some(question) =
             index.and_then(|index| self.doubt_question(index).or_else(|| self.dictation_question(index)))
         {
@@ -108,6 +111,9 @@ impl Engine {
 
     /// The settled value of a slot, or why it has none.
     pub(super) fn value(&self, index: usize) -> Result<Value, Reason> {
+        if let Some(ask) = self.ask_of(index) {
+            return self.asked_value(ask);
+        }
         match &self.slots[index] {
             slot if slot.kind == Kind::Confirmed => self.confirmation().map(|_| Value::Flag(true)),
             slot if slot.doubt.open => Err(slot.doubt.reason()),

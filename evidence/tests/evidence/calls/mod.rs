@@ -1,5 +1,6 @@
 //! Whole calls, written as data. In a script, `>` starts the caller's turn and `<` the callee's.
 
+mod approvals;
 mod dictation;
 mod english;
 mod fields;
