@@ -25,6 +25,11 @@ pub trait Agent: Send {
     /// Says that no more of this reply will be played.
     fn cancel(&mut self, _id: ReplyId) {}
 
+    /// Offers a key as part of a secret, which is never logged. Returns whether the agent now wants to reply.
+    fn secret_key(&mut self, _key: char) -> bool {
+        false
+    }
+
     /// Sentences worth rendering before they are needed, the most likely first.
     fn likely_lines(&self) -> Vec<String> {
         Vec::new()

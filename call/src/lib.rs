@@ -8,6 +8,7 @@
 //! the verdict and the metrics from those events alone.
 
 mod agent;
+mod asker;
 mod built_in;
 mod classifier;
 mod closing;
@@ -30,6 +31,7 @@ mod turn_end;
 mod words;
 
 pub use agent::{Agent, Cue, Part, Speech, Then};
+pub use asker::Asker;
 pub use built_in::{BuiltIn, Unsupported};
 pub use closing::close_log;
 pub use dialogue::{Dialogue, Turn};

@@ -52,6 +52,9 @@ pub enum Unsupported {
         "`input.{0}` does not read as one value; write a date as 2027-04-03, a time as 19:30 and a count in figures"
     )]
     Input(String),
+    /// The job is a question for an owner.
+    #[error("a question or a request for approval goes to a contact; use `earwitness ask` or POST /v1/ask")]
+    Question,
     /// There is nothing to achieve.
     #[error("the contract requires nothing; list what the call must settle, such as `require: {{confirmed: true}}`")]
     NothingRequired,
@@ -72,6 +75,9 @@ pub struct BuiltIn {
 impl BuiltIn {
     /// Checks that the job is one that this agent can do. `today` anchors an input such as "tomorrow".
     pub fn new(contract: Arc<Contract>, today: Date) -> Result<Self, Unsupported> {
+        if contract.asking().is_some() {
+            return Err(Unsupported::Question);
+        }
         let errand = contract.errand();
         let special = errand == Errand::Request && ["chat.", "phone."].iter().any(|it| contract.goal.starts_with(it));
         if special || job::goal_has(&contract, &["cancel", "cancellation", "modify", "change", "reschedule"]) {

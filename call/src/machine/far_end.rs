@@ -102,7 +102,8 @@ impl Call {
             beep: self.far.beep.is_some_and(|beep| self.last_sound <= beep + BEEP_IS_LAST),
             carrier_heard_machine: self.far.carrier_heard_machine,
             waited: self.has_spoken() && !self.is_waiting() && !self.hearing.as_ref().is_some_and(|it| it.overlaps),
-            mid_call: self.far.before.is_none() && !matches!(self.idle, Idle::Holding { .. }),
+            mid_call: (self.far.before.is_none() || self.has_heard_out_question())
+                && !matches!(self.idle, Idle::Holding { .. }),
         }
     }
 
@@ -115,6 +116,11 @@ impl Call {
     /// Whether a machine has the line, or we have been asked to hold.
     pub(super) fn is_waiting(&self) -> bool {
         self.far.is_machine() || matches!(self.idle, Idle::Holding { .. })
+    }
+
+    /// A greeting would have talked over a question to an owner, whose answer may well name "option two".
+    fn has_heard_out_question(&self) -> bool {
+        !self.far.is_machine() && self.dialogue.evidence().ask().is_some_and(|ask| ask.played() > 0)
     }
 
     /// Tells whose words these are. `in_backdrop` says that music or ringing went on through them.

@@ -14,6 +14,8 @@ use crate::time::{CallTime, Moment};
 const ENTRY_OVER: Duration = Duration::from_secs(4);
 /// A carrier may report a press whose tone we also hear, this far apart at most.
 const SAME_PRESS: Duration = Duration::from_millis(700);
+/// A 1 means yes only if no other key follows within this time.
+const CHOICE_OVER: Duration = Duration::from_secs(1);
 /// No number that can be asked for is longer, so a longer entry is dropped.
 const MOST_KEYS: usize = 40;
 
@@ -23,11 +25,13 @@ pub(super) struct Keypad {
     entry: Option<(String, MediaTime, CallTime)>,
     /// Presses that came one way and may yet come the other: the key, whether by its tone, and when.
     unpaired: Vec<(char, bool, CallTime)>,
+    /// When a secret was keyed that the agent has yet to reply to.
+    secret_at: Option<CallTime>,
 }
 
 impl Keypad {
     pub fn due(&self) -> Option<CallTime> {
-        self.entry.as_ref().map(|(.., due)| *due)
+        self.secret_at.or(self.entry.as_ref().map(|(.., due)| *due))
     }
 }
 
@@ -43,23 +47,33 @@ impl Call {
             unpaired.push((key, by_tone, now.clock));
         }
         self.out.log(now, EventKind::Key);
-        // The question may still be playing.
-        if self.reply.is_some() || self.dialogue.evidence().awaits_keys() {
+        if self.agent.secret_key(key) {
+            self.keypad.secret_at = Some(now.clock);
+        }
+        // A question for a number may still be playing, but a request for approval must have been heard whole.
+        let is_choice = self.dialogue.evidence().ask().is_some();
+        if (self.reply.is_some() && !is_choice) || self.dialogue.evidence().awaits_keys() {
             let (keys, _, due) = self.keypad.entry.get_or_insert((String::new(), now.media, now.clock));
             if keys.len() <= MOST_KEYS {
                 keys.push(key);
-                *due = if key == '#' { now.clock } else { now.clock + ENTRY_OVER };
+                let is_over = key == '#' || (is_choice && keys == "2");
+                *due = if is_over { now.clock } else { now.clock + if is_choice { CHOICE_OVER } else { ENTRY_OVER } };
             }
         }
     }
 
     /// Answers a finished entry. The floor must be free.
     pub(super) fn take_keys(&mut self, now: Moment) {
+        if self.keypad.secret_at.take().is_some() {
+            self.unanswered = 0;
+            return self.prompt(now, Cue::Turn);
+        }
         let is_awaited = self.dialogue.evidence().awaits_keys();
         let Some((text, start, _)) = self.keypad.entry.take_if(|(.., due)| *due <= now.clock || !is_awaited) else {
             return;
         };
-        if is_awaited && text.len() <= MOST_KEYS {
+        let is_stray = self.dialogue.evidence().ask().is_some() && !matches!(text.trim_end_matches('#'), "1" | "2");
+        if is_awaited && !is_stray && text.len() <= MOST_KEYS {
             let said =
                 Said::new(self.out.next_turn_id(), Source::Callee, text, start.as_millis(), now.media.as_millis());
             self.hear_person(now, &said, false);

@@ -1,6 +1,7 @@
 //! Calls on a virtual clock, checked by what the far end hears.
 
 mod agent;
+mod asking;
 mod barge_in;
 mod endings;
 mod errands;
