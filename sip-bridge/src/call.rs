@@ -36,6 +36,17 @@ impl fmt::Debug for CallInfo {
     }
 }
 
+/// A text message that has come in.
+#[derive(Clone, PartialEq, Eq)]
+pub struct IncomingText {
+    /// The carrier's id for it. A webhook that is repeated has the same one.
+    pub id: String,
+    /// The sender, as the network gave it.
+    pub from: String,
+    /// The words.
+    pub body: String,
+}
+
 /// The server's side of a carrier, for calls that it did not [dial](crate::Carrier::dial) itself.
 /// Its methods run on the async runtime and must not block.
 pub trait Host: Send + Sync + 'static {
@@ -52,6 +63,11 @@ pub trait Host: Send + Sync + 'static {
 
     /// Told of every fault once, before or during a call, for metrics. It has already been logged.
     fn fault(&self, fault: &Fault);
+
+    /// Takes a text message. Returns false if it could not be kept, and the carrier is then told so.
+    fn text<'a>(&'a self, _: &'a IncomingText) -> BoxFuture<'a, bool> {
+        ready(true).boxed()
+    }
 
     /// Told of each request to this carrier's API that failed, for metrics.
     fn request_failed(&self, _carrier: &'static str) {}
@@ -97,6 +113,10 @@ impl Reception {
         reply
     }
 
+    pub(crate) async fn text(&self, text: &IncomingText) -> bool {
+        self.0.take_text(text).await
+    }
+
     pub(crate) async fn is_held(&self, sid: &str) -> bool {
         self.0.holds(sid).await
     }
@@ -105,6 +125,7 @@ impl Reception {
 trait AnyHost: Send + Sync {
     fn admission(self: Arc<Self>, call: &CallInfo) -> Option<Admission>;
     fn tell(&self, fault: &Fault);
+    fn take_text<'a>(&'a self, text: &'a IncomingText) -> BoxFuture<'a, bool>;
     fn tell_failure(&self, carrier: &'static str);
     fn holds<'a>(&'a self, sid: &'a str) -> BoxFuture<'a, bool>;
 }
@@ -113,6 +134,10 @@ impl<H: Host> AnyHost for H {
     fn admission(self: Arc<Self>, call: &CallInfo) -> Option<Admission> {
         let ticket = self.admit(call)?;
         Some(Box::new(move |leg| self.accept(leg, ticket)))
+    }
+
+    fn take_text<'a>(&'a self, text: &'a IncomingText) -> BoxFuture<'a, bool> {
+        self.text(text)
     }
 
     fn tell(&self, fault: &Fault) {

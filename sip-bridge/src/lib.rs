@@ -42,7 +42,7 @@ pub mod twilio;
 pub mod wavix;
 mod xml;
 
-pub use call::{Admission, CallInfo, Direction, Host, Reception};
+pub use call::{Admission, CallInfo, Direction, Host, IncomingText, Reception};
 pub use carrier::{CallState, Carrier, CarrierError, Reply, Sms, SmsStatus};
 pub use dial::{Dial, DialError, DialEvent, DialFailure, DialProgress, Dialling, Rang};
 pub use fault::Fault;

@@ -127,3 +127,23 @@ CREATE TABLE chores (
     due_at BIGINT NOT NULL
 );
 CREATE INDEX chores_by_call ON chores (call_id);
+
+-- Each call or text from an agent to a contact. A call's row has the call's id.
+CREATE TABLE outreach (
+    id TEXT PRIMARY KEY,
+    contact TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    medium TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX outreach_by_contact ON outreach (contact, created_at);
+
+CREATE TABLE replies (
+    seq BIGINT PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    contact TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    medium TEXT NOT NULL,
+    body TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);

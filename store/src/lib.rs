@@ -27,6 +27,7 @@
 
 mod audio;
 mod calls;
+mod contacts;
 mod db;
 mod do_not_call;
 mod error;
@@ -59,6 +60,7 @@ pub use audio::Recording;
 pub use calls::{
     Attempt, Created, Direction, Filter, Idempotency, Limits, MAX_PAGE, NewCall, Page, Status, StoredCall, new_call_id,
 };
+pub use contacts::{Medium, Pace, Reply, Thread, TooSoon};
 pub use do_not_call::Blocked;
 pub use error::StoreError;
 pub use events::StoredEvent;

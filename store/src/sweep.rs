@@ -58,6 +58,7 @@ impl Store {
                 self.try_chore(&call_id, Some(id)).await;
             }
         }
+        self.forget_old_threads().await?;
         match self.0.settings.retention_days {
             Some(days) => self.delete_older_than(Duration::from_hours(24 * u64::from(days.get()))).await,
             None => Ok(0),

@@ -53,6 +53,11 @@ async fn webhook(
         url.set_query(uri.query());
         gateway.vendor.read_webhook(&Webhook { url, headers: &headers, body: &body })
     });
+    if let Ok(Notice::Text(text)) = &notice
+        && !gateway.reception.text(text).await
+    {
+        return StatusCode::SERVICE_UNAVAILABLE.into_response();
+    }
     match notice {
         Ok(notice) => ([(CONTENT_TYPE, profile.content_type)], gateway.heed(notice, parts.get("key"))).into_response(),
         Err(fault) => gateway.refuse(&fault),
@@ -113,7 +118,7 @@ impl Gateway {
                 self.release(&sid);
                 return self.vendor.instruct(Instruction::Nothing);
             }
-            Notice::Incoming(_) | Notice::Other => return self.vendor.instruct(Instruction::Nothing),
+            Notice::Incoming(_) | Notice::Text(_) | Notice::Other => return self.vendor.instruct(Instruction::Nothing),
         };
         let news = state.map(News::State).into_iter().chain(answered_by.map(News::AnsweredBy));
         match self.lines.deliver(key.map_or(Name::Sid(&sid), |key| Name::Key(key)), &sid, news) {

@@ -67,6 +67,8 @@ impl Webhook<'_> {
 pub(crate) enum Notice {
     /// A call is waiting for us to take it.
     Incoming(CallInfo),
+    /// A text message has come in.
+    Text(crate::IncomingText),
     /// News of a call.
     Progress { sid: String, state: Option<CallState>, answered_by: Option<AnsweredBy> },
     /// A call that we placed is answered, and the carrier asks where to stream it.

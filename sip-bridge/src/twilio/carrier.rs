@@ -17,8 +17,8 @@ use crate::streaming::{
     checked_id,
 };
 use crate::{
-    AnsweredBy, CallInfo, CallState, Carrier, CarrierError, Direction, Fault, Host, Reception, Reply, Sms, SmsStatus,
-    xml,
+    AnsweredBy, CallInfo, CallState, Carrier, CarrierError, Direction, Fault, Host, IncomingText, Reception, Reply,
+    Sms, SmsStatus, xml,
 };
 
 /// The route to set as a Twilio number's voice webhook, with the method POST.
@@ -85,8 +85,11 @@ impl Vendor for Twilio {
     fn read_webhook(&self, webhook: &Webhook<'_>) -> Result<Notice, Fault> {
         self.check_signature(webhook)?;
         self.check_account(webhook.field("AccountSid"))?;
-        let sid = checked_id(webhook.field("CallSid"))?;
         let field = |name| webhook.field(name).unwrap_or_default();
+        if let id @ Some(_) = webhook.field("MessageSid") {
+            return Ok(Notice::Text(IncomingText { id: checked_id(id)?, from: field("From"), body: field("Body") }));
+        }
+        let sid = checked_id(webhook.field("CallSid"))?;
         let state = call_state(&field("CallStatus"));
         // A status callback pointed at the voice route by mistake must not hold a place for a call that is over.
         if webhook.url.path().ends_with(VOICE_PATH) && !state.is_some_and(CallState::is_over) {

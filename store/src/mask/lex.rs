@@ -62,7 +62,10 @@ const CUES: [(Topic, &str); 5] = [
         "card number|card no.|long number|card details|card digits|sixteen digit|カード番号|カードの番号",
     ),
     (Topic::Card, "card|visa|mastercard|amex|american express|カード|クレジット"),
-    (Topic::Other, "how many|how much|what time|what day|what date|which day|party size|address|何名|何時|何日|住所"),
+    (
+        Topic::Other,
+        "pin accepted|how many|how much|what time|what day|what date|which day|party size|address|何名|何時|何日|住所",
+    ),
 ];
 
 const WORDS: [(Piece<'static>, &str); 41] = [

@@ -19,7 +19,8 @@ async fn next_due(connection: &mut AnyConnection, only: Option<&str>, limits: &L
     let mut query = sql!(
         "SELECT id FROM calls c WHERE status = 'queued' AND due_at <= $1 AND (number LIKE 'sim:%' OR (
             NOT EXISTS (SELECT 1 FROM calls o WHERE o.number = c.number AND o.status IN ('dialling', 'live'))
-            AND (SELECT COUNT(*) FROM attempts a WHERE a.number = c.number AND a.started_at > $2) < $3))",
+            AND ((SELECT COUNT(*) FROM attempts a WHERE a.number = c.number AND a.started_at > $2) < $3
+                OR EXISTS (SELECT 1 FROM outreach r WHERE r.id = c.id))))",
         now,
         limits.window_before(now),
         limits.per_number,
