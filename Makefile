@@ -5,9 +5,10 @@ export LD_LIBRARY_PATH := $(CURDIR)/target/tools/usr/lib/$(shell uname -m)-linux
 
 LINTERS := target/tools/python/bin
 FUZZER := target/tools/schemathesis/bin
+MCP_SDK := target/tools/mcp/bin
 PYTHON_FILES = $(shell git ls-files "*.py")
 
-.PHONY: demo build test test-api test-s3 lint
+.PHONY: demo build test test-api test-mcp test-s3 lint
 
 demo: build
 	cargo run --locked --release --quiet -p earwitness -- demo $(ARGS)
@@ -26,6 +27,9 @@ test:
 test-api: $(FUZZER)/schemathesis
 	@scripts/need cmake "to build libopus"
 	PATH="$(CURDIR)/$(FUZZER):$$PATH:/usr/sbin" cargo test --locked --workspace --all-features --test schemathesis
+
+test-mcp: build $(MCP_SDK)/mcp
+	$(MCP_SDK)/python server/tests/mcp_client.py target/release/earwitness
 
 test-s3:
 	@scripts/need cmake "to build libopus"
@@ -48,3 +52,8 @@ $(FUZZER)/schemathesis:
 	@echo "Installing Schemathesis in target/tools, to test the API against its OpenAPI document."
 	python3 -m venv target/tools/schemathesis
 	$(FUZZER)/pip install --quiet --disable-pip-version-check schemathesis==4.32.5
+
+$(MCP_SDK)/mcp:
+	@echo "Installing the official MCP Python SDK in target/tools, to test the MCP server with it."
+	python3 -m venv target/tools/mcp
+	$(MCP_SDK)/pip install --quiet --disable-pip-version-check mcp==2.4.1

@@ -14,9 +14,12 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
+use crate::owner::{Contacts, PathSecret};
 use crate::policy::DiallingSettings;
 use crate::telemetry::LogSettings;
 
+const OWNER_PHONE: &str = "EARWITNESS_OWNER_PHONE";
+const CALL_ME_SECRET: &str = "EARWITNESS_CALL_ME_SECRET";
 const WEBHOOK_URL: &str = "EARWITNESS_WEBHOOK_URL";
 
 /// Why the settings cannot be used.
@@ -72,6 +75,10 @@ pub struct Config {
     pub log: LogSettings,
     /// The recogniser and the voice.
     pub engines: EngineSettings,
+    /// The people whom agents may ask and text.
+    pub contacts: Contacts,
+    /// Serves the /call-me API under `/call-me/` and this.
+    pub call_me_secret: Option<PathSecret>,
     /// The limits on outgoing calls.
     pub dialling: DiallingSettings,
     /// The database, recordings and webhooks.
@@ -116,6 +123,8 @@ impl Default for Config {
             max_calls: None,
             log: LogSettings::default(),
             engines: EngineSettings::default(),
+            contacts: Contacts::default(),
+            call_me_secret: None,
             dialling: DiallingSettings::default(),
             store: earwitness_store::Settings::default(),
             twilio: twilio::Settings::default(),
@@ -154,6 +163,13 @@ impl Config {
             config.store.webhook_url = Some(url.parse().map_err(invalid)?);
         }
         set(&mut config.store.webhook_secret, "EARWITNESS_WEBHOOK_SECRET");
+        let invalid = |name| move |problem: &str| ConfigError::Variable(name, problem.into());
+        if let Some(phone) = variable(OWNER_PHONE) {
+            config.contacts.set_owner(phone).map_err(invalid(OWNER_PHONE))?;
+        }
+        if let Some(secret) = variable(CALL_ME_SECRET) {
+            config.call_me_secret = Some(PathSecret::try_from(secret).map_err(invalid(CALL_ME_SECRET))?);
+        }
         config.carriers().into_iter().for_each(|carrier| carrier.read_env(&variable));
         Ok(config)
     }

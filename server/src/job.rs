@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use earwitness_call::{BuiltIn, Unsupported};
+use earwitness_call::{Asker, BuiltIn, Unsupported};
 use earwitness_evidence::{Contract, Language};
 use jiff::civil::Date;
 
@@ -26,6 +26,8 @@ pub enum JobError {
 pub struct Job {
     pub(crate) contract: Arc<Contract>,
     pub(crate) today: Option<Date>,
+    /// The agent for a question to an owner, which no other may put.
+    pub(crate) asker: Option<Asker>,
 }
 
 impl Job {
@@ -35,7 +37,11 @@ impl Job {
             return Err(JobError::Language);
         }
         BuiltIn::new(contract.clone(), jiff::ZonedDateTime::now().date())?;
-        Ok(Self { contract, today: None })
+        Ok(Self { contract, today: None, asker: None })
+    }
+
+    pub(crate) fn asking(contract: Arc<Contract>, asker: Asker) -> Self {
+        Self { contract, today: None, asker: Some(asker) }
     }
 
     /// Holds every call on this date, as a scenario asks.
@@ -61,6 +67,7 @@ impl From<Option<Job>> for Answering {
         let take_a_message = || Job {
             contract: Arc::new(Contract::parse("{goal: phone.inbound, language: en}").expect("it is valid")),
             today: None,
+            asker: None,
         };
         Self { usual: job.unwrap_or_else(take_a_message), by_number: HashMap::new() }
     }

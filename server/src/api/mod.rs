@@ -2,6 +2,7 @@
 
 mod auth;
 mod body;
+mod call_me;
 mod calls;
 mod control;
 mod do_not_call;
@@ -9,6 +10,7 @@ mod events;
 mod health;
 mod messages;
 mod openapi;
+mod owner;
 mod problem;
 mod proofs;
 mod recording;
@@ -46,6 +48,9 @@ pub(crate) fn router(desk: Arc<Desk>, api_token: &str) -> Router {
         .routes(routes!(do_not_call::unblock_number))
         .routes(routes!(messages::send_message))
         .routes(routes!(messages::get_message))
+        .routes(routes!(owner::ask))
+        .routes(routes!(owner::text))
+        .routes(routes!(owner::replies))
         .split_for_parts();
     let document = openapi::finish(document);
     v1.route("/openapi.json", get(async move || ([(CONTENT_TYPE, "application/json")], document)))
@@ -53,6 +58,7 @@ pub(crate) fn router(desk: Arc<Desk>, api_token: &str) -> Router {
         .route("/v1/{*unknown}", any(StatusCode::NOT_FOUND))
         // Every route above this line needs a token, whatever its handler checks.
         .route_layer(from_fn_with_state(auth::Gate::new(desk.store().clone(), api_token), auth::authenticate))
+        .merge(call_me::router(desk.clone()))
         .fallback(StatusCode::NOT_FOUND)
         .layer(DefaultBodyLimit::max(body::MAX_BYTES))
         .layer(map_response(problem::from_plain))

@@ -68,6 +68,8 @@ impl From<Refusal> for Problem {
             }
             Refusal::Number(Forbidden::ShortCode | Forbidden::Premium) => (Http::FORBIDDEN, "forbidden_number"),
             Refusal::Number(Forbidden::Country(_)) => (Http::FORBIDDEN, "forbidden_country"),
+            Refusal::NoContact => (Http::UNPROCESSABLE_ENTITY, "no_contact"),
+            Refusal::TooSoon(_) => (Http::TOO_MANY_REQUESTS, "too_soon"),
             Refusal::Hours(_) => (Http::UNPROCESSABLE_ENTITY, "calling_hours"),
             Refusal::Conflict(_) => (Http::CONFLICT, "conflict"),
             Refusal::Flooded => (Http::TOO_MANY_REQUESTS, "too_many_commands"),

@@ -100,7 +100,11 @@ pub(super) async fn run(args: Args, mut config: Config) -> anyhow::Result<ExitCo
 }
 
 /// A carrier must find it at the usual address. A simulated call needs none.
-async fn own_server(mut config: Config, is_real: bool, tunnel: bool) -> anyhow::Result<(Server, Option<Tunnel>)> {
+pub(super) async fn own_server(
+    mut config: Config,
+    is_real: bool,
+    tunnel: bool,
+) -> anyhow::Result<(Server, Option<Tunnel>)> {
     if !is_real {
         config.listen = (Ipv4Addr::LOCALHOST, 0).into();
     }

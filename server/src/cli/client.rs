@@ -64,12 +64,17 @@ impl Client {
 
     /// One request under `/v1/calls`. A problem comes back as an error with its detail.
     pub async fn calls(&self, method: Method, path: &str, body: Option<&Json>) -> anyhow::Result<Json> {
-        let request = self.request(method, path).header("content-type", "application/json");
-        let response = self.send(request.body(body.map(Json::to_string).unwrap_or_default())).await?;
+        let response = self.v1(method, &format!("/calls{path}"), body).await?;
         if response.status() == StatusCode::NO_CONTENT {
             return Ok(Json::Null);
         }
         serde_json::from_slice(&response.bytes().await?).with_context(|| format!("{} is not Earwitness", self.server))
+    }
+
+    /// One request under `/v1`, whose answer is yet to be read.
+    pub async fn v1(&self, method: Method, path: &str, body: Option<&Json>) -> anyhow::Result<Response> {
+        let request = self.request(method, path).header("content-type", "application/json");
+        self.send(request.body(body.map(Json::to_string).unwrap_or_default())).await
     }
 
     /// Reports each of a call's events once, up to its result.
@@ -88,7 +93,7 @@ impl Client {
 
     async fn stream(&self, id: &str, last: &mut Option<u64>, on_event: &mut impl FnMut(&Event)) -> anyhow::Result<()> {
         let resume = last.map(|seq| seq.to_string()).unwrap_or_default();
-        let request = self.request(Method::GET, &format!("/{id}/events")).header("last-event-id", resume);
+        let request = self.request(Method::GET, &format!("/calls/{id}/events")).header("last-event-id", resume);
         let (mut response, mut pending) = (self.send(request).await?, Vec::new());
         while let Some(chunk) = response.chunk().await? {
             pending.extend_from_slice(&chunk);
@@ -107,7 +112,7 @@ impl Client {
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let url = format!("{}/v1/calls{path}", self.server.as_str().trim_end_matches('/'));
+        let url = format!("{}/v1{path}", self.server.as_str().trim_end_matches('/'));
         self.http.request(method, url).bearer_auth(&self.token)
     }
 

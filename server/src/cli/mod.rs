@@ -1,6 +1,7 @@
 //! The command line. Each command has a file of its own.
 
 mod accounts;
+mod ask;
 mod battle;
 mod call;
 mod calls;
@@ -8,13 +9,17 @@ mod client;
 mod demo;
 mod doctor;
 mod eval;
+mod hook;
 mod input;
+mod link;
+mod mcp;
 mod play;
 mod replay;
 mod scenario;
 mod serve;
 mod setup;
 mod show;
+mod text;
 mod tokens;
 mod transcribe;
 mod verify;
@@ -50,6 +55,14 @@ enum Command {
     Call(call::Args),
     /// List, show, approve, export or delete calls
     Calls(calls::Args),
+    /// Ring a contact and read out a question: exit 0 if they answered or approved, 2 if not, 1 if it was refused
+    Ask(ask::Args),
+    /// Text a contact: exit 0 if it was delivered, 2 if that is not known, 1 if it was refused
+    Text(text::Args),
+    /// Reach a contact from a coding agent's hook, whose event is on standard input
+    Hook(hook::Args),
+    /// Serve the Model Context Protocol on standard input and output
+    Mcp(mcp::Args),
     /// Make, list or revoke API tokens
     #[command(subcommand)]
     Tokens(tokens::Command),
@@ -99,8 +112,15 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
-    let config = Config::load(cli.config.as_deref())?;
+    let config = match Config::load(cli.config.as_deref()) {
+        Err(error) if matches!(cli.command, Command::Hook(_)) => return Ok(hook::give_up(&error.into())),
+        config => config?,
+    };
     match cli.command {
+        Command::Ask(args) => block_on(ask::run(args, &config)),
+        Command::Text(args) => block_on(text::run(args, &config)),
+        Command::Hook(args) => Ok(hook::run(args, config)),
+        Command::Mcp(args) => block_on(mcp::run(args, config)),
         Command::Demo(args) => block_on(demo::run(args, &config)),
         Command::Serve(args) => block_on(serve::run(args, config)),
         Command::Call(args) => block_on(call::run(args, config)),

@@ -44,14 +44,15 @@ pub(super) fn at(path: Option<&Path>) -> Result<Vec<Scenario>, ScenarioError> {
     path.map_or_else(|| Ok(Scenario::all_built_in().to_vec()), Scenario::load_all)
 }
 
+pub(super) fn row(scenario: &Scenario) -> serde_json::Value {
+    let Scenario { id, title, difficulty, domain, brief, .. } = scenario;
+    let language = scenario.language();
+    json!({"id": id, "title": title, "difficulty": difficulty, "language": language, "domain": domain, "brief": brief})
+}
+
 fn list(scenarios: &[Scenario], as_json: bool) -> anyhow::Result<ExitCode> {
     let mut out = io::stdout().lock();
     if as_json {
-        let row = |scenario: &Scenario| {
-            let Scenario { id, title, difficulty, domain, brief, .. } = scenario;
-            let language = scenario.language();
-            json!({"id": id, "title": title, "difficulty": difficulty, "language": language, "domain": domain, "brief": brief})
-        };
         writeln!(out, "{:#}", serde_json::Value::from_iter(scenarios.iter().map(row)))?;
         return Ok(ExitCode::SUCCESS);
     }

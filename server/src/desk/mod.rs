@@ -73,7 +73,7 @@ impl Desk {
         Ok(call)
     }
 
-    async fn refuse_if_blocked(&self, number: &str) -> Result<(), Refusal> {
+    pub async fn refuse_if_blocked(&self, number: &str) -> Result<(), Refusal> {
         if self.store().is_blocked(number).await? { Err(StoreError::DoNotCall.into()) } else { Ok(()) }
     }
 }

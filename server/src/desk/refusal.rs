@@ -1,7 +1,7 @@
 //! Why the desk says no.
 
 use earwitness_sip_bridge::CarrierError;
-use earwitness_store::StoreError;
+use earwitness_store::{StoreError, TooSoon};
 
 use crate::job::JobError;
 use crate::policy::Forbidden;
@@ -17,6 +17,12 @@ pub(crate) enum Refusal {
     Number(#[from] Forbidden),
     #[error("{0}")]
     Hours(String),
+    #[error(
+        "there is no such contact; set EARWITNESS_OWNER_PHONE or add [contacts.NAME] to the server's settings, or try `sim:owner`"
+    )]
+    NoContact,
+    #[error(transparent)]
+    TooSoon(#[from] TooSoon),
     /// It cannot be done to this call, or not yet.
     #[error("{0}")]
     Conflict(String),

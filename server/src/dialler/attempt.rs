@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use super::{Dialler, persist};
 use crate::desk::{Options, SIMULATOR};
 use crate::job::Job;
+use crate::owner;
 use crate::policy::Permitted;
 use crate::switchboard::Connected;
 
@@ -67,10 +68,16 @@ impl Attempt {
 
     /// The answered line, or none for a call that was played in text.
     async fn connect(&mut self) -> Result<Option<(Leg, Job, &'static str)>, Missed> {
+        let question =
+            self.call.contract.asking().map(|_| owner::job(&self.call, &self.dialler.desk.board.config.contacts));
+        let question = question.transpose().map_err(Missed::cancelled)?;
         if let Some(scenario) = self.call.to.strip_prefix(SIMULATOR) {
+            if let Some(job) = question {
+                return Ok(Some((self.simulate_owner().await?, job, "simulator")));
+            }
             return Ok(self.simulate(scenario).await?.map(|(leg, job)| (leg, job, "simulator")));
         }
-        let job = Job::new(self.call.contract.clone()).map_err(Missed::failed)?;
+        let job = question.map_or_else(|| Job::new(self.call.contract.clone()), Ok).map_err(Missed::failed)?;
         // The settings may have changed since the call was accepted.
         let policy = self.dialler.desk.policy.clone();
         let callee = policy.permit(&self.call.to, self.options.timezone.clone()).await.map_err(Missed::failed)?;

@@ -15,6 +15,16 @@ use crate::job::Job;
 use crate::rehearsal::{Rehearsal, Stage};
 
 impl Attempt {
+    /// Rings `sim:owner`.
+    pub async fn simulate_owner(&self) -> Result<Leg, Missed> {
+        let board = &self.dialler.desk.board;
+        persist(|| board.node.set_route(&self.call.id, "simulator", None)).await.map_err(Missed::failed)?;
+        let engines = board.engines().ok_or_else(|| Missed::failed(anyhow::anyhow!("the models are not loaded")))?;
+        let stage = self.dialler.stage.get_or_try_init(|| Stage::around(engines.clone(), &board.config));
+        let stage = stage.await.map_err(Missed::failed)?;
+        crate::owner::ring_simulated(&self.call, board, &stage.callee_voice).await.map_err(Missed::failed)
+    }
+
     /// Rings the simulated callee. A call in text is over at once, and so has no line.
     pub async fn simulate(&self, scenario: &str) -> Result<Option<(Leg, Job)>, Missed> {
         let (board, id) = (&self.dialler.desk.board, &self.call.id);

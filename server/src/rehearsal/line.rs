@@ -34,7 +34,7 @@ impl Host for Handover {
 }
 
 /// Both ends of a call that we placed. Nothing listens any more once it is connected.
-pub(super) async fn connect() -> Result<(Leg, StandInCall), RehearsalError> {
+pub(crate) async fn connect() -> Result<(Leg, StandInCall), RehearsalError> {
     let anywhere = (Ipv4Addr::LOCALHOST, 0).into();
     let refused = |cause| ServeError::Listen(anywhere, cause);
     let listener = TcpListener::bind(anywhere).await.map_err(refused)?;

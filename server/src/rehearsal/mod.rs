@@ -27,6 +27,7 @@ use crate::server::ServeError;
 use crate::session::Session;
 use crate::switchboard::{Connected, Notice, Switchboard};
 pub use far_end::{FarEnd, Telephone};
+pub(crate) use line::connect;
 pub use stage::Stage;
 
 /// Why a rehearsal did not take place.

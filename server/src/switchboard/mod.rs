@@ -189,9 +189,14 @@ impl Switchboard {
     /// Holds the conversation, and saves it.
     pub async fn talk(&self, call: Connected, control: mpsc::Receiver<Input>) {
         let Connected { id, leg, job, transport, row, record } = call;
+        let record = record && job.asker.as_ref().is_none_or(|asker| asker.may_be_recorded());
         let (log, tap) = self.node.begin(row, leg.rate(), record);
         let today = job.today.unwrap_or_else(|| self.config.today());
-        if let (Some(engines), Ok(agent)) = (self.engines.get(), BuiltIn::new(job.contract.clone(), today)) {
+        let agent = match job.asker {
+            Some(asker) => Ok(Box::new(asker) as Box<dyn Agent>),
+            None => BuiltIn::new(job.contract.clone(), today).map(|agent| Box::new(agent) as Box<dyn Agent>),
+        };
+        if let (Some(engines), Ok(agent)) = (self.engines.get(), agent) {
             let incoming = leg.call().direction == Direction::Inbound;
             let mut observer = Observer::new(&self.metrics, job.contract.clone(), today);
             let setup =
@@ -205,7 +210,7 @@ impl Switchboard {
             tracing::Span::current().record("carrier", transport);
             tracing::info!(call_sid = leg.call().sid, "call started");
             let _talking = self.lines.talk();
-            let session = Session::new(leg, Call::new(setup, Box::new(agent)), engines.clone(), tap);
+            let session = Session::new(leg, Call::new(setup, agent), engines.clone(), tap);
             self.metrics.underruns.inc_by(session.run(control, note).await);
         } else {
             drop((leg, tap));

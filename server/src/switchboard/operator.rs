@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use earwitness_call::{EndReason, Input};
-use earwitness_sip_bridge::{CallInfo, Direction, Fault, Host, Leg};
+use earwitness_sip_bridge::{CallInfo, Direction, Fault, Host, IncomingText, Leg};
 use earwitness_store::{self as store, Live, NewCall};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -11,6 +11,7 @@ use futures_util::future::BoxFuture;
 use super::{Connected, Switchboard};
 use crate::admission::{Busy, Line};
 use crate::job::Answering;
+use crate::owner;
 
 /// The carriers' view of the switchboard.
 pub(crate) struct Operator {
@@ -41,7 +42,9 @@ impl Host for Operator {
             Direction::Inbound => (&info.to, store::Direction::Inbound),
             Direction::Outbound => (&info.from, store::Direction::Outbound),
         };
-        let job = answering.job(ours).clone();
+        let message = owner::message_job(&self.board.config.contacts, &info.from)
+            .filter(|_| info.direction == Direction::Inbound);
+        let (is_message, job) = (message.is_some(), message.unwrap_or_else(|| answering.job(ours).clone()));
         let row = NewCall {
             from: Some(info.from.clone()).filter(|from| !from.is_empty()),
             direction,
@@ -53,7 +56,13 @@ impl Host for Operator {
         let call =
             Connected { id: id.clone(), transport: leg.carrier(), leg, job, row: Live::New(row.into()), record: true };
         let board = self.board.clone();
-        self.board.start(id.clone(), line, async move |control| board.talk(call, control).await);
+        self.board.start(id.clone(), line, async move |control| {
+            let id = call.id.clone();
+            board.talk(call, control).await;
+            if is_message && let Err(error) = owner::keep_message(&board, &id).await {
+                tracing::error!("a contact's message did not reach its thread: {}", error.with_cause());
+            }
+        });
         if info.direction == Direction::Outbound {
             tokio::spawn(end_if_blocked(self.board.clone(), id, info.to));
         }
@@ -61,6 +70,11 @@ impl Host for Operator {
 
     fn fault(&self, fault: &Fault) {
         self.board.metrics.fault(fault.label());
+    }
+
+    fn text<'a>(&'a self, text: &'a IncomingText) -> BoxFuture<'a, bool> {
+        let lost = |error: &store::StoreError| tracing::error!("a text could not be kept: {}", error.with_cause());
+        owner::hear_text(&self.board, text).map(move |kept| kept.inspect_err(lost).is_ok()).boxed()
     }
 
     fn request_failed(&self, carrier: &'static str) {

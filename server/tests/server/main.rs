@@ -14,6 +14,7 @@ mod metrics;
 mod nodes;
 mod outages;
 mod overload;
+mod owner;
 mod placing;
 mod real_line;
 mod receiver;

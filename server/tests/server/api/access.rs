@@ -34,7 +34,7 @@ async fn no_route_answers_without_a_token() {
     let (revoked, secret) = rig.server.store().create_token("old", Scope::Full).await.unwrap();
     rig.server.store().revoke_token(&revoked.id).await.unwrap();
     let mut routes = operations(&rig.api, &rig.api.place(&draft()).await).await;
-    assert_eq!(routes.len(), 17);
+    assert_eq!(routes.len(), 20);
     routes.extend(
         ["/openapi.json", "/metrics", "/v1/unknown"].map(|path| (String::new(), reqwest::Method::GET, path.into())),
     );
@@ -55,7 +55,7 @@ async fn each_scope_opens_only_its_own_operations() {
     let reading = "list_calls get_call follow_events get_recording get_proof";
     for (scope, allowed) in [
         (Scope::Metrics, "metrics".to_owned()),
-        (Scope::Read, format!("{reading} list_blocked get_message metrics")),
+        (Scope::Read, format!("{reading} list_blocked get_message replies metrics")),
         (trial(1), format!("{reading} create_call cancel_call say")),
         (Scope::Full, routes.iter().map(|route| route.0.as_str()).collect::<Vec<_>>().join(" ")),
     ] {
