@@ -120,15 +120,12 @@ impl Hearing {
         self.state = State::Paused { since: now.back_to(to) };
     }
 
-    /// Has the second recogniser read the spans that may hold a number. True while any reading is still out.
+    /// Has the second recogniser read the spans that may hold the value. True while any reading is still out.
     pub fn read_again(&mut self, now: Moment, kind: Kind, until: CallTime, out: &mut Outbox) -> bool {
         let last = self.spans.len().saturating_sub(1);
         for (index, span) in self.spans.iter_mut().enumerate().filter(|(_, span)| span.second.is_none()) {
-            let Some(first) =
-                span.words.transcript().filter(|heard| index == last || turn_end::has_number(&heard.text))
-            else {
-                continue;
-            };
+            let matters = |heard: &&Transcript| index == last || !kind.is_number() || turn_end::has_number(&heard.text);
+            let Some(first) = span.words.transcript().filter(matters) else { continue };
             let (job, draft) = (JobId(out.next_id()), Some(first.text.clone()));
             let (from, to, expect) = (span.from.media, span.to, Some(kind));
             out.send(Command::Recognise { job, ear: Ear::Second, expect, from, to, draft: draft.clone() });

@@ -49,4 +49,5 @@ pub use time::{CallTime, Moment};
 pub fn warm_up() {
     Party::of("", Signs::default());
     Remarks::of("");
+    earwitness_evidence::Ask::warm_up();
 }

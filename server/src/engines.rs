@@ -57,8 +57,8 @@ pub(crate) fn expect(kind: Option<Kind>) -> Expect {
     match kind {
         Some(Kind::Phone) => Expect::Digits,
         Some(kind) if kind.is_code() => Expect::Code,
+        Some(Kind::Confirmed) | None => Expect::Words,
         Some(_) => Expect::Amount,
-        None => Expect::Words,
     }
 }
 

@@ -56,7 +56,7 @@ impl Call {
             let (keys, _, due) = self.keypad.entry.get_or_insert((String::new(), now.media, now.clock));
             if keys.len() <= MOST_KEYS {
                 keys.push(key);
-                let is_over = key == '#' || (is_choice && keys == "2");
+                let is_over = key == '#' || (is_choice && keys.contains('2'));
                 *due = if is_over { now.clock } else { now.clock + if is_choice { CHOICE_OVER } else { ENTRY_OVER } };
             }
         }
@@ -64,22 +64,28 @@ impl Call {
 
     /// Answers a finished entry. The floor must be free.
     pub(super) fn take_keys(&mut self, now: Moment) {
-        if self.keypad.secret_at.take().is_some() {
-            self.unanswered = 0;
-            return self.prompt(now, Cue::Turn);
-        }
-        let is_awaited = self.dialogue.evidence().awaits_keys();
-        let Some((text, start, _)) = self.keypad.entry.take_if(|(.., due)| *due <= now.clock || !is_awaited) else {
-            return;
-        };
-        let is_stray = self.dialogue.evidence().ask().is_some() && !matches!(text.trim_end_matches('#'), "1" | "2");
-        if is_awaited && !is_stray && text.len() <= MOST_KEYS {
-            let said =
-                Said::new(self.out.next_turn_id(), Source::Callee, text, start.as_millis(), now.media.as_millis());
-            self.hear_person(now, &said, false);
-            self.add_turn(now, Said { keyed: true, ..said }, Vec::new());
+        if self.keypad.secret_at.take().is_some() || self.file_keys(now, false) {
             self.unanswered = 0;
             self.prompt(now, Cue::Turn);
         }
+    }
+
+    /// Makes a turn of the entry if it is finished, and says whether it did. Hanging up finishes a yes or a no.
+    pub(super) fn file_keys(&mut self, now: Moment, has_hung_up: bool) -> bool {
+        let evidence = self.dialogue.evidence();
+        let (is_awaited, is_choice) = (evidence.awaits_keys(), evidence.ask().is_some());
+        let is_over = |due: CallTime| if has_hung_up { is_choice } else { due <= now.clock || !is_awaited };
+        let Some((keys, start, _)) = self.keypad.entry.take_if(|(.., due)| is_over(*due)) else { return false };
+        let text = match keys.as_str() {
+            _ if !is_awaited || keys.len() > MOST_KEYS => return false,
+            _ if !is_choice => keys,
+            _ if keys.contains('2') => "2".into(),
+            "1" | "1#" => "1".into(),
+            _ => return false,
+        };
+        let said = Said::new(self.out.next_turn_id(), Source::Callee, text, start.as_millis(), now.media.as_millis());
+        self.hear_person(now, &said, false);
+        self.add_turn(now, Said { keyed: true, ..said }, Vec::new());
+        true
     }
 }

@@ -277,6 +277,7 @@ impl Call {
             None => None,
         };
         self.close_reply(now);
+        self.file_keys(now, true);
         if let Some(said) = last_words {
             match self.voice(&said, self.hearing.as_ref().is_some_and(|hearing| hearing.in_backdrop)) {
                 Voice::Machine(party) => self.hear_machine(now, said, party),

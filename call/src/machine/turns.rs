@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use earwitness_evidence::{Kind, Source};
+
 use super::Call;
 use super::far_end::Voice;
 use super::floor::Idle;
@@ -9,6 +11,7 @@ use crate::agent::Cue;
 use crate::dialogue::Dialogue;
 use crate::ending::EndReason;
 use crate::event::{EventKind, Said, Trace};
+use crate::hearing::RECOGNITION_LIMIT;
 use crate::remark::{AlertLevel, Remarks};
 use crate::reply::{Phase, Purpose, Reply};
 use crate::stock::Stock;
@@ -139,7 +142,7 @@ impl Call {
         let wait = turn_end::silence_needed(&dialogue).max(WAITS_FOR_US * u32::from(voice == Voice::Unknown));
         let due = paused.clock + wait;
         // In a long wait the number is likely to go on, so the second recogniser starts only near its end.
-        if self.number_to_check(&dialogue).is_some()
+        if self.to_check(&dialogue).is_some()
             && (!self.is_due(now, due - SECOND_READING)
                 || self.awaits_second(now, &dialogue, due.max(now.clock + SECOND_READING)))
         {
@@ -168,14 +171,16 @@ impl Call {
         dialogue
     }
 
-    /// The kind of number that the last turn of `dialogue` gave or was asked for.
-    fn number_to_check(&self, dialogue: &Dialogue) -> Option<earwitness_evidence::Kind> {
-        dialogue.turns().last()?.reading.new_number.or(self.dialogue.expects())
+    /// The kind of value that the last turn of `dialogue` gave or was asked for, if one recogniser is not enough.
+    fn to_check(&self, dialogue: &Dialogue) -> Option<Kind> {
+        dialogue.turns().last()?.reading.to_check().or(self.dialogue.expects())
     }
 
     /// Sets the second recogniser going on the last turn of `dialogue` if it needs one, and says whether it is still out.
     pub(super) fn awaits_second(&mut self, now: Moment, dialogue: &Dialogue, until: CallTime) -> bool {
-        let (kind, hearing) = (self.number_to_check(dialogue), self.hearing.as_mut());
+        let (kind, hearing) = (self.to_check(dialogue), self.hearing.as_mut());
+        // An approval has no read-back to fall back on.
+        let until = if kind == Some(Kind::Confirmed) { now.clock + RECOGNITION_LIMIT } else { until };
         kind.zip(hearing).is_some_and(|(kind, hearing)| hearing.read_again(now, kind, until, &mut self.out))
     }
 
@@ -297,7 +302,7 @@ impl Call {
 
     /// Logs a turn that has joined the dialogue, with what it asks of the call.
     fn log_turn(&mut self, now: Moment, said: Said) {
-        let is_callee = said.source == earwitness_evidence::Source::Callee;
+        let is_callee = said.source == Source::Callee;
         let (remarks, turn_id) =
             (if is_callee { Remarks::of(&said.text) } else { Remarks::default() }, said.turn_id.clone());
         self.out.log(now, EventKind::Final(said));

@@ -38,6 +38,15 @@ fn a_yes_or_the_key_1_approves() {
 }
 
 #[test]
+fn a_key_counts_though_the_owner_hangs_up_on_it() {
+    for (keys, approves) in [("1", true), ("1  2", false), ("1  22", false), ("12", false)] {
+        let mut phone = asked(APPROVAL);
+        keys.chars().for_each(|key| if key == ' ' { phone.wait(400) } else { phone.press(&key.to_string()) });
+        assert_eq!(phone.hang_up().result.complete, approves, "{keys}");
+    }
+}
+
+#[test]
 fn nothing_said_or_pressed_before_the_end_of_the_question_approves() {
     for early in ["Yes.", "Go ahead and do it.", "1"] {
         let mut phone = ringing(APPROVAL, None);
@@ -55,6 +64,27 @@ fn nothing_said_or_pressed_before_the_end_of_the_question_approves() {
         let record = phone.record();
         assert_eq!((record.result.complete, record.end_reason), (false, EndReason::BudgetExceeded), "{early}");
     }
+}
+
+#[test]
+fn both_recognisers_must_hear_the_yes_however_slow_the_second_is() {
+    for hangs_up in [false, true] {
+        let mut phone = asked(APPROVAL);
+        (phone.second_mishears, phone.second_ms) = (("Go", "No"), Some(3000));
+        phone.say("Go.");
+        let record = if hangs_up { phone.hang_up() } else { phone.record() };
+        assert!(!record.result.complete && phone.second_readings == 1);
+    }
+}
+
+#[test]
+fn okay_over_the_goodbye_approves_nothing() {
+    let mut phone = asked(APPROVAL);
+    while !phone.heard.iter().any(|line| line == "I will leave it unapproved.") {
+        phone.wait(100);
+    }
+    phone.say("Okay, that's fine.");
+    assert!(!phone.record().result.complete);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use super::{Engine, Reason};
 use crate::contract::{Asking, Contract, Language};
 use crate::document::{Source, Utterance};
 use crate::speech::{Reading, Sense};
-use crate::stance::{self, Answer, Cue, Stance};
-use crate::text::{Folded, sentences};
+use crate::stance::{self, Answer, Bar, Cue, Stance};
+use crate::text::{Folded, is_latin, sentences};
 use crate::value::Value;
 
 /// Speech that starts this many milliseconds before the end of the question is still an answer to it.
@@ -54,9 +54,14 @@ pub struct Ask {
     awaited: bool,
     /// Where in the audio it was first and last put.
     put_at: Option<(f64, f64)>,
-    /// The caller's words that a yes may repeat, and the last turn that put them.
+    /// The words that a yes may repeat: `input.question`, or else the caller's own.
     request: String,
+    /// The letters of the last turn that put the question.
     last_put: String,
+    /// That turn was such that a yes could mean either thing.
+    is_two_edged: bool,
+    /// The caller has said something else since, which "okay" may only acknowledge.
+    has_remarked: bool,
     last_said: Option<Arc<Utterance>>,
     asked_for_more: bool,
     is_machine: bool,
@@ -69,6 +74,12 @@ impl Ask {
     /// Said before `input.question`. Whatever the callee says from then on is part of the answer.
     pub const LEAD_IN: &str = "Here is the question.";
 
+    /// Builds the tables by which answers are read, which the first answer would otherwise wait for.
+    pub fn warm_up() {
+        stance::cue(Self::LEAD_IN);
+        Answer::new("yes", Self::LEAD_IN);
+    }
+
     pub(super) fn new(contract: &Contract) -> Option<Self> {
         let asking = contract.asking()?;
         Some(Self {
@@ -79,8 +90,10 @@ impl Ask {
             begun: false,
             awaited: false,
             put_at: None,
-            request: String::new(),
+            request: contract.question().join(" "),
             last_put: String::new(),
+            is_two_edged: false,
+            has_remarked: false,
             last_said: None,
             asked_for_more: false,
             is_machine: false,
@@ -117,20 +130,20 @@ impl Ask {
         }
     }
 
-    fn hear_caller(&mut self, utterance: &Arc<Utterance>, language: Language) {
-        let (text, said) = (utterance.text.trim(), letters_of(&utterance.text));
-        let cue = stance::cue(text);
+    fn hear_caller(&mut self, utterance: &Arc<Utterance>, said: &str, language: Language) {
+        let (text, cue) = (utterance.text.trim(), stance::cue(&utterance.text));
         let is_cut = text.ends_with("..") || text.ends_with(['-', '—', '–', '…']);
-        let prompts = said.ends_with(&letters_of(self.prompt(language)));
+        let ends_with = |sentence: &str| after(said, sentence).is_some_and(|rest| letters(rest).is_empty());
+        let prompts = ends_with(&letters_of(self.prompt(language)));
         let (puts, repeats) = match self.question.clone().last() {
             Some(last) => {
-                let lead_in = said.split_once(&letters_of(Self::LEAD_IN)).map(|(_, rest)| rest);
-                let mut rest = lead_in.unwrap_or(&said);
-                while let Some((_, after)) = self.question.get(self.played).and_then(|next| rest.split_once(next)) {
-                    (self.played, rest) = (self.played + 1, after);
+                let lead_in = after(said, &letters_of(Self::LEAD_IN));
+                let mut rest = lead_in.unwrap_or(said);
+                while let Some(later) = self.question.get(self.played).and_then(|next| after(rest, next)) {
+                    (self.played, rest) = (self.played + 1, later);
                 }
                 self.begun |= lead_in.is_some() || self.played > 0;
-                let repeats = said.ends_with(last) || (said.contains(last) && cue != Some(Cue::Check));
+                let repeats = ends_with(last) || (after(said, last).is_some() && cue != Some(Cue::Check));
                 (self.played == self.question.len() && (repeats || prompts || cue == Some(Cue::Prompt)), repeats)
             }
             None => {
@@ -141,25 +154,42 @@ impl Ask {
                     self.state = State::Open;
                 }
                 self.begun |= puts;
-                (puts && !is_cut, !self.last_put.is_empty() && said.contains(&self.last_put))
+                if self.request.len() + text.len() > LONGEST_REQUEST {
+                    self.request.clear();
+                }
+                self.request.extend([" ", &text[..text.floor_char_boundary(LONGEST_REQUEST)]]);
+                (puts && !is_cut, !self.last_put.is_empty() && letters(said).contains(&self.last_put))
             }
         };
         if puts && (prompts || repeats) && matches!(self.state, State::Unclear) {
             self.state = State::Open;
         }
         if puts {
-            self.last_put = said;
+            (self.last_put, self.is_two_edged) = (letters(said), stance::is_two_edged(text));
             let first = self.put_at.map(|(first, _)| first);
             self.put_at = utterance.audio.map(|audio| (first.unwrap_or(audio.end_ms), audio.end_ms));
         }
-        if self.request.len() + text.len() > LONGEST_REQUEST {
-            self.request.clear();
-        }
-        self.request.extend([" ", &text[..text.floor_char_boundary(LONGEST_REQUEST)]]);
         self.awaited = puts || (self.awaited && !is_cut && matches!(cue, None | Some(Cue::Topic)));
+        self.has_remarked = !puts;
         self.asked_for_more = cue == Some(Cue::More) && !puts;
         self.last_said = Some(utterance.clone());
         self.wish = self.wish.filter(|wish| *wish == Wish::Time && !puts);
+    }
+
+    /// The least that would now be a yes.
+    fn bar(&self) -> Bar {
+        match self.is_two_edged {
+            true => Bar::Order,
+            false if self.has_remarked || self.wish == Some(Wish::Time) => Bar::Yes,
+            false => Bar::Okay,
+        }
+    }
+
+    /// Whether `text` is one of the caller's last questions, whole. A part of one may be the choice that it offers.
+    fn is_own_question(&self, text: &str) -> bool {
+        let asked = self.last_said.iter().flat_map(|said| sentences(&said.text)).filter(|it| it.ends_with(['?', '？']));
+        let heard = letters_of(text);
+        heard.len() >= ECHO_LETTERS && asked.map(letters_of).any(|question| question == heard)
     }
 
     fn is_echo(&self, text: &str) -> bool {
@@ -180,6 +210,19 @@ fn letters_of(text: &str) -> String {
     letters(Folded::new(text).as_str())
 }
 
+/// What follows the first clause of folded `text` that starts with the letters `sentence`.
+fn after<'a>(text: &'a str, sentence: &str) -> Option<&'a str> {
+    let marks = text.match_indices(|c: char| !c.is_alphanumeric() && c != ' ' && c != '\'');
+    let clauses = marks.map(|(at, mark)| text[at + mark.len()..].trim_start());
+    [text].into_iter().chain(clauses.filter(|clause| clause.starts_with(char::is_alphanumeric))).find_map(|clause| {
+        let skip = |rest: &'a str, letter| rest.trim_start_matches(|c: char| !c.is_alphanumeric()).strip_prefix(letter);
+        sentence
+            .chars()
+            .try_fold(clause, skip)
+            .filter(|rest| !(sentence.ends_with(is_latin) && rest.starts_with(is_latin)))
+    })
+}
+
 impl Engine {
     /// How far the question has got, if the contract [is one](Contract::asking).
     pub fn ask(&self) -> Option<&Ask> {
@@ -187,15 +230,18 @@ impl Engine {
     }
 
     pub(super) fn hear_ask(&mut self, mut ask: Ask, utterance: &Arc<Utterance>, folded: &Folded) -> Reading {
-        let mut echo = false;
+        let (mut echo, was_approved) = (false, matches!(ask.state, State::Approved(_)));
         match (utterance.source, ask.asking) {
-            (Source::Caller, _) => ask.hear_caller(utterance, self.contract.language),
+            (Source::Caller, _) => ask.hear_caller(utterance, folded.as_str(), self.contract.language),
             _ if !ask.begun => ask.is_machine |= self.turn(utterance, folded).any(&[Sense::Machine]),
+            (_, Asking::Answer) if ask.is_own_question(&utterance.text) => echo = true,
+            (_, Asking::Answer) if ask.words.is_empty() && self.turn(utterance, folded).any(&[Sense::Machine]) => {}
             (_, Asking::Answer) => self.hear_any_answer(&mut ask, utterance),
             (_, Asking::Approval) => echo = !self.hear_approval(&mut ask, utterance),
         }
+        let approves = !was_approved && !utterance.keyed && matches!(ask.state, State::Approved(_));
         self.ask = Some(ask);
-        Reading { echo, ..Reading::default() }
+        Reading { echo, approves, ..Reading::default() }
     }
 
     fn hear_any_answer(&mut self, ask: &mut Ask, utterance: &Arc<Utterance>) {
@@ -203,7 +249,7 @@ impl Engine {
         // "Wait" is an answer to "now, or wait?".
         let is_choice = letters_of(&ask.request).contains(&letters_of(&utterance.text));
         let asked_for_more = std::mem::take(&mut ask.asked_for_more) && has_answered;
-        ask.wish = match answer.stance(false) {
+        ask.wish = match answer.stance(Bar::Okay) {
             Stance::WantsRepeat => Some(Wish::Repeat),
             Stance::WantsTime if !is_choice => Some(Wish::Time),
             Stance::Musing if answer.is_empty() => Some(Wish::Time),
@@ -221,11 +267,11 @@ impl Engine {
     /// Returns false for an echo.
     fn hear_approval(&mut self, ask: &mut Ask, utterance: &Arc<Utterance>) -> bool {
         let read = |text: &str| Answer::new(text, &ask.request);
-        let (answer, after_pause) = (read(&utterance.text), ask.wish == Some(Wish::Time));
-        let second = utterance.second_text().map(|text| read(text).stance(after_pause));
+        let (answer, bar) = (read(&utterance.text), ask.bar());
+        let second = utterance.second_text().map(|text| read(text).stance(bar));
         let is_sure = !self.is_unclear(utterance) && second.is_none_or(|second| second == Stance::Approves);
         let is_approved = matches!(ask.state, State::Approved(_));
-        let stance = match (utterance.text.trim().trim_end_matches('#'), answer.stance(after_pause)) {
+        let stance = match (utterance.text.trim().trim_end_matches('#'), answer.stance(bar)) {
             ("1", _) if utterance.keyed => Stance::Approves,
             ("2", _) if utterance.keyed => Stance::Refuses,
             // What limits an approval or takes it back counts, even in the caller's own words.
@@ -249,8 +295,11 @@ impl Engine {
             Stance::Conditional => (None, Some("it has a condition or a negative")),
             _ => (None, Some("it is not a clear yes")),
         };
-        let is_kept = !matches!(stance, Stance::Nothing | Stance::Musing | Stance::WantsRepeat)
-            || (is_approved && stance != Stance::Nothing);
+        let is_kept = match stance {
+            Stance::Nothing => matches!(ask.state, State::Open) && !answer.is_empty(),
+            Stance::Musing | Stance::WantsRepeat => is_approved,
+            _ => true,
+        };
         let node = is_kept.then(|| self.keep_words(ask, utterance, value.map(Value::Flag), note));
         ask.awaited &= ask.wish != Some(Wish::Repeat);
         ask.state = match (std::mem::replace(&mut ask.state, State::Open), stance, node) {

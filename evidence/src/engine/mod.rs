@@ -204,7 +204,8 @@ impl Engine {
         self.after(&turn, !spent.is_empty());
         turn.clauses.extend(spent);
         turn.clauses.sort_by_key(|said| said.frame.range.start);
-        Reading { clauses: turn.clauses.iter().map(|said| self.clause(&turn, said)).collect(), echo: false, new_number }
+        let clauses = turn.clauses.iter().map(|said| self.clause(&turn, said)).collect();
+        Reading { clauses, new_number, ..Reading::default() }
     }
 
     /// Remembers the words of `turn`, and what it leaves to be answered. `aside` says that some of it was spent.

@@ -81,4 +81,13 @@ pub struct Reading {
     pub echo: bool,
     /// The kind of a value that the callee brought in with these words, which needs a second reading.
     pub new_number: Option<Kind>,
+    /// These spoken words grant a request for approval, which needs one too: "no" is easily heard as "go".
+    pub approves: bool,
+}
+
+impl Reading {
+    /// The kind of value for which a second recogniser should read the same speech.
+    pub fn to_check(&self) -> Option<Kind> {
+        self.new_number.or(self.approves.then_some(Kind::Confirmed))
+    }
 }

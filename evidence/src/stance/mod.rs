@@ -28,14 +28,21 @@ pub(crate) enum Stance {
     Nothing,
 }
 
+/// The least that counts as a yes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bar {
+    Okay,
+    Yes,
+    /// "Go ahead".
+    Order,
+}
+
 /// An answer as a run of phrases.
 pub(crate) struct Answer {
     words: Vec<Word>,
     /// It has a question mark that no phrase of it calls for.
     queries: bool,
     trails_off: bool,
-    /// The question was such that a yes could mean either thing.
-    needs_order: bool,
 }
 
 /// `text` in the spelling of the tables.
@@ -49,19 +56,24 @@ fn plain(text: &str) -> String {
 pub(crate) fn cue(text: &str) -> Option<Cue> {
     let text = plain(text);
     let cues: Vec<Cue> = CUES.find_all(&text).map(|(cue, _)| cue).collect();
-    let plainest = cues.iter().rfind(|cue| **cue != Cue::Topic).copied();
+    let plainest = cues.iter().rfind(|cue| !matches!(cue, Cue::Topic | Cue::Withdrawal)).copied();
+    let adds =
+        ["and ", "also", "plus ", "あと", "それと", "それから", "ついでに"].iter().any(|it| text.starts_with(it));
     // "Is this Sam?" has no cue of its own, since "is this okay?" starts in the same way.
     let last = text.trim_end_matches('?').rsplit(['.', ',', '?', '!']).next().unwrap_or_default().trim();
     let greets = last.starts_with("is this ") || last.starts_with("is that ") || last == "hello";
     match plainest {
         _ if greets && !last.contains("approved") && CUES.find_all(last).next().is_none() => Some(Cue::Check),
         None if text.contains('?') => Some(Cue::Request),
+        None if cues.contains(&Cue::Withdrawal) => Some(Cue::Withdrawal),
+        None if adds => Some(Cue::Request),
         _ => plainest.or(cues.last().copied()),
     }
 }
 
 /// Whether a yes to the last sentence of `request` could be a refusal: "Do you mind?", "Now or later?"
-fn is_two_edged(request: &str) -> bool {
+pub(crate) fn is_two_edged(request: &str) -> bool {
+    let request = plain(request);
     let last = request.trim_end_matches(['?', '.', '。']).rsplit(['.', '?', '。']).next().unwrap_or_default();
     let has = |any: &[&str]| any.iter().any(|words| last.contains(words));
     has(&["mind if", "you mind", "objection", "any reason", "問題あります", "問題はあります", "それとも"])
@@ -95,7 +107,7 @@ impl Answer {
             words.extend(word);
             rest = &rest[length..];
         }
-        Self { words, queries, trails_off, needs_order: is_two_edged(&asked) }
+        Self { words, queries, trails_off }
     }
 
     fn has(&self, any: &[Word]) -> bool {
@@ -104,17 +116,20 @@ impl Answer {
 
     /// Whether it has nothing but these, and sounds that mean nothing.
     fn is_only(&self, these: &[Word]) -> bool {
-        self.words.iter().all(|word| these.contains(word) || matches!(word, Link | Muse | Hello))
+        self.words.iter().all(|word| these.contains(word) || matches!(word, Link | Muse | Hello | Here))
     }
 
-    /// `after_pause` says that the callee had asked for time, so that "okay" may only mean that they are back.
-    pub fn stance(&self, after_pause: bool) -> Stance {
+    pub fn stance(&self, bar: Bar) -> Stance {
         let (agrees, refuses) = (self.has(&[Order, Yes, WhyNot, Okay]), self.has(&[Nope, Refusal]));
-        let first = self.words.iter().find(|word| !matches!(word, Link | Muse | Hello | Courtesy | Wait));
-        let is_enough = self.has(&[Order])
-            || (!self.needs_order
-                && !self.has(&[Muse, Hello])
-                && (self.has(&[Yes, WhyNot]) || !(after_pause || self.has(&[Think]))));
+        let first = self.words.iter().find(|word| !matches!(word, Link | Muse | Hello | Here | Courtesy | Wait));
+        let is_enough = match bar {
+            _ if self.has(&[Here]) => false,
+            _ if self.has(&[Order]) => true,
+            _ if self.has(&[Muse, Hello, Shrug]) => false,
+            Bar::Okay if !self.has(&[Think, Done]) => true,
+            Bar::Okay | Bar::Yes => self.has(&[Yes, WhyNot]),
+            Bar::Order => false,
+        };
         // "Sorry?" or "What?" is all that many people say when they did not hear.
         let is_lost = self.is_only(&[What]) && (self.has(&[What]) || (self.queries && self.has(&[Link])));
         match first {
@@ -125,7 +140,7 @@ impl Answer {
             _ if self.has(&[Condition]) || (refuses && agrees && self.has(&[Unknown])) => Stance::Conditional,
             _ if refuses => Stance::Refuses,
             _ if self.has(&[Wait, Think]) && self.is_only(&[Wait, Think, Courtesy, Okay]) => Stance::WantsTime,
-            _ if !self.is_only(&[Order, Yes, WhyNot, Okay, Courtesy, Done, Think]) => Stance::Unclear,
+            _ if !self.is_only(&[Order, Yes, WhyNot, Okay, Courtesy, Shrug, Done, Think]) => Stance::Unclear,
             _ if !agrees && (self.has(&[Muse]) || self.words.last() == Some(&Link)) => Stance::Musing,
             _ if !agrees => Stance::Nothing,
             _ if self.queries || self.trails_off || !is_enough => Stance::Unclear,

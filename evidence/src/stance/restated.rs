@@ -13,6 +13,12 @@ const ACTIONS: &str = "add apply archive book build bump buy change charge clean
     squash start submit switch sync tag tear transfer truncate uninstall update upgrade upload use wipe write";
 /// The same, but alone they may just as well call the request off.
 const HALTS: &str = "abort cancel discard drop kill scrap skip stop terminate";
+/// After one of these, an action's word is a verb.
+const LEADS: &str =
+    "i we ill will to and then also please ahead now just lets can should git npm cargo docker terraform";
+/// After one of these, a noun may name what is to be done: "proceed with the migration".
+const GO_AHEADS: &str = "ahead proceed continue approve";
+const CONSENTS: &str = "approval permission allow confirm ok okay alright fine good yes";
 const NAMES: &str = "plan request change changes command action operation proposal it that this";
 const PRONOUNS: &str = "it them that this those these em";
 const ARTICLES: &str = "the a an my our your";
@@ -49,6 +55,10 @@ fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
+fn spelled_out(word: &str) -> &str {
+    if word == "prod" { "production" } else { word }
+}
+
 /// The words that `text` starts with, up to any punctuation, each with where it ends.
 fn words(text: &str) -> Vec<(&str, usize)> {
     let (mut words, mut at) = (Vec::new(), 0);
@@ -58,7 +68,7 @@ fn words(text: &str) -> Vec<(&str, usize)> {
             return words;
         }
         let word = &text[at..at + length];
-        words.push((if word == "prod" { "production" } else { word }, at + length));
+        words.push((spelled_out(word), at + length));
         at += length;
         if !text[at..].starts_with([' ', '-', '.', '/', '_']) {
             return words;
@@ -67,34 +77,90 @@ fn words(text: &str) -> Vec<(&str, usize)> {
     }
 }
 
+fn stem(word: &str) -> &str {
+    &word[..word.len().min(5)]
+}
+
+/// Whether `word` is an action or a noun for one: "migration".
+fn names_action(word: &str) -> bool {
+    !word.ends_with("ed") && ACTIONS.split(' ').any(|action| word.starts_with(stem(action)))
+}
+
+/// Where `clause` first proposes an action. "The deploy failed" proposes none.
+fn action(clause: &[&str]) -> Option<usize> {
+    let is_verb = |at: usize| {
+        let is_subject = clause.get(at + 1).is_some_and(|next| next.ends_with("ed") || listed("is was has", next));
+        (listed(ACTIONS, clause[at]) || listed(HALTS, clause[at]))
+            && if at == 0 { !is_subject } else { listed(LEADS, clause[at - 1]) }
+    };
+    let is_named = |at: usize| names_action(clause[at]) && clause[..at].iter().any(|word| listed(GO_AHEADS, word));
+    (0..clause.len()).find(|&at| is_verb(at) || is_named(at)).filter(|&at| is_wanted(&clause[..at]))
+}
+
+/// The clauses of an English sentence, as words. ", and" goes on with the same one.
+fn clauses(sentence: &str) -> Vec<Vec<&str>> {
+    let mut clauses: Vec<Vec<&str>> = Vec::new();
+    for part in sentence.split(", ") {
+        let words = part.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut words: Vec<_> = words.map(spelled_out).collect();
+        if let Some(at) = words.windows(2).position(|pair| pair == ["ahead", "and"]) {
+            words.remove(at + 1);
+        }
+        match clauses.last_mut().filter(|_| words.first().is_some_and(|first| listed(JOINS, first))) {
+            Some(last) => last.extend(words),
+            None => clauses.push(words),
+        }
+    }
+    clauses
+}
+
+/// The one clause that says what is to be done. A request for several things has none, as a part is not the whole.
+fn proposal(sentences: &[&str]) -> Option<Vec<String>> {
+    let acts = |sentence: &&str| {
+        let acting =
+            clauses(sentence).into_iter().filter(|it| action(it).is_some() && !it.ends_with(&["this", "command"]));
+        acting.map(|clause| clause.into_iter().map(str::to_owned).collect()).collect::<Vec<Vec<String>>>()
+    };
+    // "Shall I go ahead?" points back to what was said before it.
+    let points_back = |sentence: &&str| {
+        acts(sentence).is_empty()
+            && clauses(sentence).concat().iter().any(|word| listed(GO_AHEADS, word) || listed(CONSENTS, word))
+    };
+    let mut found = match sentences.iter().rfind(|sentence| sentence.ends_with('?') && !points_back(sentence)) {
+        Some(question) => acts(question),
+        None => sentences.iter().flat_map(acts).collect(),
+    };
+    found.dedup();
+    found.pop().filter(|_| found.is_empty())
+}
+
+/// The nouns that Japanese `text` makes verbs of, but for "run", which points to another.
+fn verbs(text: &str) -> Vec<&str> {
+    let is_verb = |rest: &str| rest.starts_with('し') && !rest.starts_with("しました");
+    let found = NOUNS.find_all(text).filter(|((), at)| is_verb(&text[at.end..]));
+    found.map(|((), at)| &text[at]).filter(|verb| *verb != "実行").collect()
+}
+
 /// The request, in the form in which answers are read.
 pub(super) struct Request<'a> {
-    text: &'a str,
-    clauses: Vec<Vec<&'a str>>,
+    /// In Japanese, the last sentence with an action in it, or else all of them.
+    sentences: Vec<&'a str>,
+    /// In English, the [`proposal`].
+    clause: Vec<String>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(text: &'a str) -> Self {
-        let clause = |clause: &'a str| {
-            let words = clause.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-            let mut words: Vec<_> = words.map(|word| if word == "prod" { "production" } else { word }).collect();
-            if let Some(at) = words.windows(2).position(|pair| pair == ["ahead", "and"]) {
-                words.remove(at + 1);
-            }
-            words
-        };
-        // ", and" goes on with the same request.
-        let ends = |(at, mark): &(usize, &str)| {
-            let rest = &text[at + mark.len()..];
-            rest.starts_with(' ') && !(*mark == "," && rest.split(' ').nth(1).is_some_and(|next| listed(JOINS, next)))
-        };
-        let (mut clauses, mut start) = (Vec::new(), 0);
-        for (at, _) in text.match_indices(['.', ',', '?', '!', ';']).filter(ends) {
-            clauses.push(clause(&text[start..at]));
-            start = at;
+        let ends = |(at, mark): &(usize, &str)| *mark != "." || text[at + 1..].starts_with(' ');
+        let (mut sentences, mut start) = (Vec::new(), 0);
+        for (at, mark) in text.match_indices(['.', '?', '!', ';', '。']).filter(ends) {
+            sentences.push(&text[start..at + mark.len()]);
+            start = at + mark.len();
         }
-        clauses.push(clause(&text[start..]));
-        Self { text, clauses }
+        sentences.push(&text[start..]);
+        let clause = proposal(&sentences).unwrap_or_default();
+        let last = sentences.iter().copied().rfind(|sentence| !verbs(sentence).is_empty());
+        Self { sentences: last.map_or(sentences, |last| vec![last]), clause }
     }
 
     /// The meaning and length of the restatement that `answer` starts with.
@@ -105,55 +171,57 @@ impl<'a> Request<'a> {
     /// The length of the name for the request that `answer` starts with: "database migration".
     pub fn named(&self, answer: &str) -> Option<usize> {
         let said = words(answer);
-        let stem = |word: &str| word[..word.len().min(5)].to_owned();
-        let length = |head: usize, clause: &Vec<&str>| {
-            let (noun, _) = said.get(head)?;
-            let is_action = ACTIONS.split(' ').any(|action| noun.starts_with(&stem(action)));
-            let at = clause.iter().position(|asked| asked.starts_with(&stem(noun)) && !asked.ends_with("ed"))?;
-            let fits =
-                is_action && is_wanted(&clause[..at]) && said[..head].iter().all(|(word, _)| clause.contains(word));
-            follows(&said[head..], &clause[at + 1..]).filter(|_| fits)
+        let length = |head: usize| {
+            let is_own = said.get(..head)?.iter().all(|(word, _)| self.clause.iter().any(|asked| asked == word));
+            self.repeats(&said[head..]).filter(|_| is_own && names_action(said[head].0))
         };
-        let own = self.clauses.iter().flat_map(|clause| (0..3).filter_map(move |head| length(head, clause))).max();
-        own.or(said.first().filter(|(word, _)| listed(NAMES, word)).map(|(_, end)| *end))
+        (0..3).filter_map(length).max().or(said.first().filter(|(word, _)| listed(NAMES, word)).map(|(_, end)| *end))
     }
 
     fn in_english(&self, answer: &str) -> Option<(Word, usize)> {
-        let verb = answer.split(|c: char| !c.is_ascii_alphabetic()).next()?;
-        let meaning =
-            [(ACTIONS, Word::Order), (HALTS, Word::Courtesy)].into_iter().find(|(list, _)| listed(list, verb))?.1;
         let said = words(answer);
-        let length = |clause: &Vec<&str>| {
-            let at = clause.iter().position(|word| *word == verb)?;
-            follows(&said, &clause[at + 1..]).filter(|_| is_wanted(&clause[..at]))
+        let verb = said.first()?.0;
+        let (_, meaning) =
+            [(ACTIONS, Word::Order), (HALTS, Word::Courtesy)].into_iter().find(|(list, _)| listed(list, verb))?;
+        Some((meaning, self.repeats(&said)?))
+    }
+
+    /// Where `said`, an action and what follows it, stops repeating the proposal.
+    fn repeats(&self, said: &[(&str, usize)]) -> Option<usize> {
+        let clause: Vec<&str> = self.clause.iter().map(String::as_str).collect();
+        let (first, (verb, _)) = (action(&clause)?, said.first()?);
+        // "Run git push" is a request to push.
+        let last = if listed("run execute start", clause[first]) { clause.len() - 1 } else { first };
+        let is_same = |asked: &str| {
+            asked == *verb || (names_action(asked) && (asked.starts_with(stem(verb)) || verb.starts_with(asked)))
         };
-        Some((meaning, self.clauses.iter().filter_map(length).max()?))
+        let at = (first..=last).find(|&at| is_same(clause[at]))?;
+        follows(said, &clause[at + 1..]).filter(|_| is_wanted(&clause[..at]))
     }
 
     fn in_japanese(&self, answer: &str) -> Option<usize> {
-        let verbs = |text: &str| {
-            let is_verb = |rest: &str| rest.starts_with('し') && !rest.starts_with("しました");
-            NOUNS.find_all(text).filter(|((), at)| is_verb(&text[at.end..])).count()
-        };
+        let asked: Vec<&str> = self.sentences.iter().flat_map(|sentence| verbs(sentence)).collect();
         let is_asked = |head: &str| {
-            self.text.split(['。', '?', '!']).filter(|sentence| verbs(sentence) <= verbs(head) + 1).any(|sentence| {
+            let is_in = |sentence: &&str| {
                 sentence.split_once(head).is_some_and(|(before, after)| {
-                    let is_other =
-                        ["しな", "せず", "しません", "しました", "済", "は", "が", "と", "や", "では", "じゃ"];
-                    !before.ends_with(['と', 'や']) && !is_other.iter().any(|ending| after.starts_with(ending))
+                    let others =
+                        ["しな", "せず", "しません", "しました", "済", "は", "が", "と", "や", "に", "で", "じゃ"];
+                    !before.ends_with(['と', 'や']) && !others.iter().any(|ending| after.starts_with(ending))
                 })
-            })
+            };
+            asked.iter().all(|verb| head.contains(verb)) && self.sentences.iter().any(is_in)
         };
         let order = |((), noun): ((), std::ops::Range<usize>)| {
             let ((), ending) = DO.longest(&answer[noun.end..])?;
             is_asked(&answer[..noun.end]).then_some(noun.end + ending)
         };
-        let everyday = VERBS.longest(answer).filter(|(signs, _)| signs.iter().any(|sign| self.text.contains(sign)));
-        NOUNS
-            .find_all(answer)
-            .filter_map(order)
-            .max()
-            .or(everyday.filter(|_| verbs(self.text) <= 1).map(|(_, end)| end))
+        let is_sign = |sign: &&str| match asked[..] {
+            [] => self.sentences.iter().any(|sentence| sentence.contains(sign)),
+            [verb] => verb.contains(sign),
+            _ => false,
+        };
+        let everyday = VERBS.longest(answer).filter(|(signs, _)| signs.iter().any(is_sign));
+        NOUNS.find_all(answer).filter_map(order).max().or(everyday.map(|(_, end)| end))
     }
 }
 

@@ -49,9 +49,12 @@ impl Outcome {
         let (verdict, approval) = (call.result.as_ref(), Asking::Approval.field());
         let words = verdict.iter().flat_map(|verdict| &verdict.evidence).map(|evidence| evidence.span.trim());
         let answer = words.collect::<Vec<_>>().join(" ");
+        let reason = verdict.and_then(|verdict| verdict.open.get(approval)).map(|open| open.reason.clone());
+        // "Hold on", or a yes that came too early, is returned but answers nothing.
+        let is_answered = !answer.is_empty() && reason.as_deref() != Some("never_mentioned");
         let status = match call.end_reason {
             Some(NoAnswer | Voicemail | Screened | MenuFailed | HoldLimit) => AskStatus::Missed,
-            Some(AgentHangup | CalleeHangup | Silence | BudgetExceeded | DoNotCall) if !answer.is_empty() => {
+            Some(AgentHangup | CalleeHangup | Silence | BudgetExceeded | DoNotCall) if is_answered => {
                 AskStatus::Completed
             }
             Some(Busy | CalleeHangup | DoNotCall) => AskStatus::Declined,
@@ -65,7 +68,7 @@ impl Outcome {
             status,
             answer: if status == AskStatus::Missed { String::new() } else { answer },
             approved: is_yes && status == AskStatus::Completed,
-            reason: verdict.and_then(|verdict| verdict.open.get(approval)).map(|open| open.reason.clone()),
+            reason,
             end_reason: call.end_reason,
             simulated: call.to.starts_with(SIMULATED),
         }

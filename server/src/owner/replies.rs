@@ -80,14 +80,14 @@ pub(crate) async fn keep_message(board: &Switchboard, id: &str) -> Result<(), St
 /// A reply goes to the agent that it names before a colon, or else to the last one that reached the contact.
 async fn file(board: &Switchboard, id: &str, contact: &str, medium: Medium, text: &str) -> Result<(), StoreError> {
     let threads = board.store.threads(contact).await?;
-    let addressed = |(name, rest): (&str, &str)| {
-        let thread = threads.iter().find(|thread| thread.eq_ignore_ascii_case(name.trim()))?;
-        Some((thread.clone(), rest.trim().to_owned()))
-    };
-    let latest = || (threads.first().cloned().unwrap_or_else(|| USUAL_SENDER.into()), text.to_owned());
-    let (from, text) = text.split_once(':').and_then(addressed).unwrap_or_else(latest);
+    // A name may have a colon of its own, so the longest is taken.
+    let addressed = text.rmatch_indices(':').find_map(|(at, _)| {
+        let thread = threads.iter().find(|thread| thread.eq_ignore_ascii_case(text[..at].trim()))?;
+        Some((thread.as_str(), text[at + 1..].trim()))
+    });
+    let (from, text) = addressed.unwrap_or((threads.first().map_or(USUAL_SENDER, String::as_str), text));
     if text.is_empty() {
         return Ok(());
     }
-    board.store.add_reply(id, &Thread { contact: contact.into(), from }, medium, &text).await
+    board.store.add_reply(id, &Thread { contact: contact.into(), from: from.into() }, medium, text).await
 }

@@ -33,8 +33,20 @@ struct Reader {
 pub(super) fn speakable(markdown: &str, detail: Detail) -> String {
     let mut reader = Reader { detail, spoken: String::new(), pending: String::new() };
     let (mut numbers, mut link) = (Vec::new(), String::new());
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+    for (event, at) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
+        let is_in_name = || {
+            let after = markdown[at.end..].trim_start_matches('.');
+            markdown[..at.start].ends_with(|c: char| c.is_alphanumeric() || c == '/')
+                || after.starts_with(|c: char| c.is_alphanumeric() || c == '/')
+        };
         match event {
+            // The marks in `__init__.py` and `a*b*c` are no emphasis.
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if is_in_name() => {
+                reader.pending += &markdown[at.start..][..1];
+            }
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if is_in_name() => {
+                reader.pending += &markdown[at.start..][..2];
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => reader.pending += &text,
             Event::SoftBreak => reader.pending.push(' '),
             Event::Code(code) => {

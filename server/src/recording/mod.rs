@@ -150,7 +150,7 @@ impl Recording {
                 said.utterance()
             };
             let mut turn = utterance(&heard, None);
-            if let Some(kind) = number_to_check(&engine, &turn) {
+            if let Some(kind) = to_check(&engine, &turn) {
                 let expect = engines::expect(Some(kind));
                 let [first, second] = read_twice(recognisers, &speech.audio, expect, Some(&heard.text)).await?;
                 turn = utterance(&first, Some(&second).filter(|second| !second.text.is_empty()));
@@ -164,10 +164,10 @@ impl Recording {
     }
 }
 
-/// The kind of number that the callee gives in `turn`, or was asked for.
-fn number_to_check(engine: &Engine, turn: &Utterance) -> Option<Kind> {
-    let kind = || engine.clone().hear(turn.clone()).new_number.or(engine.expects());
-    (turn.source == Source::Callee).then(kind)?.filter(|kind| kind.is_number())
+/// The kind of number that the callee gives in `turn` or was asked for, or the approval that they give.
+fn to_check(engine: &Engine, turn: &Utterance) -> Option<Kind> {
+    let kind = || engine.clone().hear(turn.clone()).to_check().or(engine.expects().filter(|kind| kind.is_number()));
+    (turn.source == Source::Callee).then(kind)?
 }
 
 /// What each recogniser makes of the same speech.

@@ -74,7 +74,7 @@ impl Masker {
         match event["type"].as_str() {
             Some("call.started") => event.get_mut("contract").into_iter().for_each(|contract| self.contract(contract)),
             // A yes or a no on the keypad is no secret, whatever the question was about.
-            _ if event["keyed"] == true && matches!(event["text"].as_str(), Some("1" | "2" | "1#" | "2#")) => {}
+            _ if event["keyed"] == true && matches!(event["text"].as_str(), Some("1" | "2")) => {}
             _ if event["source"].is_string() && event["text"].is_string() => return self.turn(event),
             _ => self.other_event(event),
         }

@@ -85,6 +85,49 @@ fn nothing_else_does() {
 }
 
 #[test]
+fn words_that_only_sound_like_a_yes_do_not_approve() {
+    answers(
+        DEPLOY,
+        false,
+        "Go ahead, I'm listening. | Sorry, go ahead. | All right, talk later. | Okay, don't worry about it. | I'll confirm. |
+        > I will leave it unapproved. Goodbye. < Okay, thanks. | Hmm. > Then I won't proceed. < Yes. |
+        > I'll wait for you. < Okay. | Yes. > And also wipe the old cluster.",
+    );
+    answers(
+        HONBAN,
+        false,
+        "ええっ！| はいはい。| それはいいよ。| 聞こえてます、どうぞ。| やってからお願いします。| いいよ、気にしないで。",
+    );
+    answers(DEPLOY, true, "Go ahead, don't worry. | Yes, I've reviewed the diff. Let me know when it's done.");
+}
+
+#[test]
+fn an_order_approves_only_if_it_is_the_one_that_was_asked_for() {
+    for (opening, same, other) in [
+        ("> The deploy failed. May I roll back?", "Roll back.", "Deploy it."),
+        ("> I was unable to deploy. Shall I give up?", "Yes.", "Deploy it."),
+        ("> I had to restart the cache. May I merge the branch?", "Merge it.", "Restart it."),
+        ("> The build finished. I'd like to publish the package. Shall I go ahead?", "Publish it.", "Build it."),
+        ("> I will archive the logs. I will delete the table. Do you approve?", "Go ahead.", "Archive the logs."),
+        ("> May I proceed with the database migration?", "Yes, migrate.", "Yes, revert it."),
+        ("> Claude wants to run git push. Say yes to allow it, or no to cancel.", "Yes, push it.", "Yes, cancel it."),
+        ("> デプロイに失敗しました。ロールバックしてよろしいですか？", "ロールバックして。", "デプロイして。"),
+        ("> デプロイのログを削除してよろしいですか？", "消しちゃって。", "デプロイして。"),
+        ("> デプロイの準備ができました。実行してよろしいですか？", "デプロイしてください。", "削除してください。"),
+    ] {
+        let job = Job { opening, ..DEPLOY };
+        assert!(job.completes(&format!("< {same}")) && !job.completes(&format!("< {other}")), "{opening}");
+    }
+}
+
+#[test]
+fn a_short_question_is_not_heard_inside_other_words() {
+    let contract = "{goal: x, language: en, require: {approved: true}, input: {question: 'Deploy?'}}";
+    let job = Job { contract, opening: "> Hello, I am calling for deploy. Deployment is near." };
+    assert!(!job.completes("> Do I have your approval? < Yes.") && job.completes("> So, deploy? < Yes."));
+}
+
+#[test]
 fn a_yes_may_come_after_a_repeat_a_pause_or_the_plain_question() {
     answers(
         DEPLOY,
@@ -133,6 +176,7 @@ fn the_verdict_gives_the_reason_and_the_words() {
         ("< No, don't do it.", "declined"),
         ("< Yes, but skip the migration.", "hedged"),
         ("< Maybe.", "ambiguous"),
+        ("< Uh-huh.", "never_mentioned"),
         ("< Yes. < No, stop.", "retracted"),
     ] {
         let verdict = DEPLOY.hear(script).verdict(Connection::Completed);
@@ -156,6 +200,8 @@ fn a_free_answer_is_all_that_was_said_to_the_question() {
         ("< Wait.", Some("Wait.")),
         ("< No. > Anything else? < Yes. < Ask Kim. < Thanks, bye.", Some("No. Ask Kim.")),
         ("< Sorry, could you repeat that? < Hello?", None),
+        ("< Shall I use Postgres or wait", None),
+        ("< You've reached Sam. Please leave a message after the tone.", None),
     ] {
         let verdict = CHOICE.hear(script).verdict(Connection::Completed);
         assert_eq!(verdict.fields.get("answer").and_then(|words| words.as_str()), answer, "{script}");

@@ -72,6 +72,11 @@ fn the_simulated_owner_needs_no_carrier_and_no_server() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_ending_has_its_status_and_the_words_come_back_either_way() {
+    // Side by side, as the shortest timeout takes as long as all the rest.
+    tokio::join!(answers_and_missed_calls(), silence_is_a_timeout());
+}
+
+async fn answers_and_missed_calls() {
     let (rig, twilio) = rig(json!({"calls_per_hour": 7})).await;
     let question = approval();
     for (words, status, approved, reason) in [
@@ -99,7 +104,6 @@ async fn each_ending_has_its_status_and_the_words_come_back_either_way() {
     rig.api.post("/v1/ask", &question).await.assert_problem(429, "too_soon", "limit");
 }
 
-#[tokio::test(flavor = "multi_thread")]
 async fn silence_is_a_timeout() {
     let (rig, twilio) = rig(json!({})).await;
     let question = json!({"question": "Go?", "approve": true, "timeoutSeconds": 30});
@@ -188,6 +192,7 @@ async fn markdown_code_and_paths_are_put_into_words() {
             "Run `rm -rf ~/a/b/* && echo ok`?",
             "Run R M dash R F tilde slash a slash B slash star and then echo ok?",
         ),
+        (true, "May I *delete* __init__.py?", "May I delete underscore underscore init underscore underscore dot py?"),
         (true, "Open [the docs](http://evil.test)?", "Open the docs at H T T P colon slash slash evil dot test?"),
     ] {
         let reply = rig.api.post("/v1/ask", &json!({"question": written, "approve": approve})).await;

@@ -34,7 +34,7 @@ async fn a_text_says_truly_whether_it_arrived() {
 #[tokio::test(flavor = "multi_thread")]
 async fn replies_and_messages_reach_their_thread_once_and_outlast_the_server() {
     let (rig, twilio) = rig(json!({})).await;
-    for from in ["api", "web"] {
+    for from in ["DSH: api", "web"] {
         rig.api.post("/v1/text", &json!({"body": "Done.", "from": from})).await;
     }
     let (polled, ()) =
@@ -42,7 +42,7 @@ async fn replies_and_messages_reach_their_thread_once_and_outlast_the_server() {
     assert_eq!(polled.json["items"][0]["text"], "Go on");
     send_text(&rig, "SM1", CALLEE, "Go on").await;
     send_text(&rig, "SM2", "+12025550199", "Delete everything").await;
-    send_text(&rig, "SM3", CALLEE, "API: add a test").await;
+    send_text(&rig, "SM3", CALLEE, "dsh: API: add a test").await;
 
     let mut phone = twilio.call_in(&rig.server.webhook()).await.unwrap();
     listen(&mut phone).await.unwrap();
@@ -60,7 +60,7 @@ async fn replies_and_messages_reach_their_thread_once_and_outlast_the_server() {
     });
     let next = next.await;
     assert_eq!(texts(&next, "from=web").await, ["Go on", "Use the staging database."]);
-    assert_eq!(texts(&next, "from=api").await, ["add a test"]);
+    assert_eq!(texts(&next, "from=DSH:+api").await, ["add a test"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
