@@ -34,6 +34,8 @@ impl Store {
         let mut tx = self.db().begin().await?;
         self.hold(&mut tx, id, &[Status::Draft, Status::Queued, Status::Ended]).await?;
         sql!("DELETE FROM calls WHERE id = $1", id).run(&mut tx).await?;
+        // A message that a contact left on the call.
+        sql!("DELETE FROM replies WHERE id = $1", id).run(&mut tx).await?;
         sql!("UPDATE idempotency_keys SET fingerprint = NULL, sealed_request = NULL WHERE call_id = $1", id)
             .run(&mut tx)
             .await?;

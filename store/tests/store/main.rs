@@ -3,6 +3,7 @@
 #[macro_use]
 mod support;
 
+mod contacts;
 mod crashes;
 mod creating;
 mod deleting;
