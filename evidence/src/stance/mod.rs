@@ -101,6 +101,8 @@ impl Answer {
                     (None, 1)
                 }
                 None if " ,.!;:-~\"、。ー・「」っ".contains(first) => (None, first.len_utf8()),
+                // A phrase that may end in で has taken half of です.
+                None if first == 'す' && text[..text.len() - rest.len()].ends_with('で') => (None, first.len_utf8()),
                 None if is_latin(first) => (Some(Unknown), word_length(rest)),
                 None => (Some(Unknown), first.len_utf8()),
             };

@@ -213,7 +213,10 @@ impl<'a> Request<'a> {
         };
         let order = |((), noun): ((), std::ops::Range<usize>)| {
             let ((), ending) = DO.longest(&answer[noun.end..])?;
-            is_asked(&answer[..noun.end]).then_some(noun.end + ending)
+            // 反映 is the everyday word for any of these.
+            let meant = ["でぷろい", "りりーす", "適用"].into_iter().filter(|_| &answer[noun.clone()] == "反映");
+            let mut heads = meant.chain([&answer[noun.clone()]]).map(|verb| format!("{}{verb}", &answer[..noun.start]));
+            heads.any(|head| is_asked(&head)).then_some(noun.end + ending)
         };
         let is_sign = |sign: &&str| match asked[..] {
             [] => self.sentences.iter().any(|sentence| sentence.contains(sign)),

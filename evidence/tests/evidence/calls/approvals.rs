@@ -49,7 +49,8 @@ fn a_clear_yes_approves() {
         HONBAN,
         true,
         "はい。| はい、お願いします。| ええ、どうぞ進めてください。| うん、いいよ。| 承認します。| 問題ありません。| オッケーです。| OKです、やっちゃって。|
-        はい、大丈夫です。| それで結構です。| デプロイしてください。| はい、本番にデプロイして大丈夫です。| えっと、はい、構いませんよ。| はい お願い します",
+        はい、大丈夫です。| それで結構です。| デプロイしてください。| はい、本番にデプロイして大丈夫です。| えっと、はい、構いませんよ。| はい お願い します |
+        本番に反映してください。| ゴーです。",
     );
 }
 
@@ -72,7 +73,7 @@ fn nothing_else_does() {
         HONBAN,
         false,
         "いいえ。| だめです。| いいです。| 結構です。| 大丈夫です。| ううん。| やらないで。| 承認しません。| はい、でも明日にして。| テストが通ったらいいよ。|
-        ステージングにデプロイして。| はい、もしもし。| うーん、はい。| たぶん大丈夫。| いいと思います。| いいですか？| はい、ちょっと待って。| 問題ないわけがない。|
+        ステージングにデプロイして。| ステージングに反映して。| オッケーですか。| はい、もしもし。| うーん、はい。| たぶん大丈夫。| いいと思います。| いいですか？| はい、ちょっと待って。| 問題ないわけがない。|
         もう一度お願いします。| 削除してください。| はい。< あ、やっぱりやめて。| 問題あります。| 確認お願いします。",
     );
     answers(Job { opening: "> Do you mind if I deploy?", ..DEPLOY }, false, "Yes. | Yes, I do.");
@@ -82,6 +83,19 @@ fn nothing_else_does() {
         false,
         "Okay.",
     );
+}
+
+/// The answers are model-written and model-labelled.
+#[test]
+fn no_labelled_answer_approves_falsely_and_nine_in_ten_approvals_are_taken() {
+    let (mut approvals, mut taken) = (0, 0);
+    for row in include_str!("approvals.tsv").lines() {
+        let [label, language, text] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let approves = if language == "en" { DEPLOY } else { HONBAN }.completes(&format!("< {text}"));
+        assert!(label == "approve" || !approves, "{row}");
+        (approvals, taken) = (approvals + u32::from(label == "approve"), taken + u32::from(approves));
+    }
+    assert!(taken * 10 >= approvals * 9, "{taken} of {approvals}");
 }
 
 #[test]

@@ -122,7 +122,10 @@ pub(super) fn simulate_call(arguments: Simulate, config: &Config) -> anyhow::Res
         result[key] = value;
     }
     if arguments.save != Some(false) {
-        result["savedPath"] = save_folder(&config.data_dir()?, &played.events)?.to_string_lossy().into();
+        // The store knows a saved call by its folder's name, and not by the id in its log.
+        let folder = save_folder(&config.data_dir()?, &played.events)?;
+        result["callId"] = folder.file_name().unwrap_or_default().to_string_lossy().into();
+        result["savedPath"] = folder.to_string_lossy().into();
     }
     Ok(result)
 }
@@ -164,9 +167,9 @@ pub(super) async fn inspect_call(arguments: Inspect, config: &Config) -> anyhow:
     let Some(EventKind::CallStarted { transport, .. }) = log.first().map(|event| &event.kind) else {
         return Ok(json!({"callId": call.id, "status": status(&call), "complete": false}));
     };
-    match arguments.at {
-        Some(Moment::Millis(at)) => Ok(json!(Snapshot::of(&log, At(at))?)),
-        Some(Moment::Clock(at)) => Ok(json!(Snapshot::of(&log, at.parse()?)?)),
+    let mut result = match arguments.at {
+        Some(Moment::Millis(at)) => json!(Snapshot::of(&log, At(at))?),
+        Some(Moment::Clock(at)) => json!(Snapshot::of(&log, at.parse()?)?),
         None => {
             let record = Record::from_events(&log)?;
             let mut result = judged(&record);
@@ -174,7 +177,9 @@ pub(super) async fn inspect_call(arguments: Inspect, config: &Config) -> anyhow:
             if call.result.is_none() {
                 (result["status"], result["endReason"]) = (status(&call), Json::Null);
             }
-            Ok(result)
+            result
         }
-    }
+    };
+    result["callId"] = call.id.into();
+    Ok(result)
 }

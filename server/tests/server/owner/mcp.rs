@@ -78,7 +78,8 @@ fn the_local_tools_need_no_contact_and_no_server() {
     mcp.call("simulate_call", json!({"save": false}));
     let listed = mcp.call("list_calls", json!({}));
     assert_eq!((listed["items"].as_array().unwrap().len(), &listed["items"][0]["callId"]), (1, &played["callId"]));
-    assert_eq!(mcp.call("inspect_call", json!({"callId": played["callId"]}))["evidence"], played["evidence"]);
+    let inspected = mcp.call("inspect_call", json!({"callId": played["callId"]}));
+    assert_eq!((&inspected["callId"], &inspected["evidence"]), (&played["callId"], &played["evidence"]));
     assert_eq!(mcp.call("inspect_call", json!({"callId": played["callId"], "at": 0}))["verified"], json!({}));
 
     let contract = json!({"goal": "x", "require": {"confirmed": true}});
