@@ -213,8 +213,9 @@ impl<'a> Request<'a> {
         };
         let order = |((), noun): ((), std::ops::Range<usize>)| {
             let ((), ending) = DO.longest(&answer[noun.end..])?;
-            // 反映 is the everyday word for any of these.
-            let meant = ["でぷろい", "りりーす", "適用"].into_iter().filter(|_| &answer[noun.clone()] == "反映");
+            // Both are everyday words for deploying.
+            let is_loose = matches!(&answer[noun.clone()], "反映" | "りりーす");
+            let meant = ["でぷろい", "りりーす"].into_iter().filter(|_| is_loose);
             let mut heads = meant.chain([&answer[noun.clone()]]).map(|verb| format!("{}{verb}", &answer[..noun.start]));
             heads.any(|head| is_asked(&head)).then_some(noun.end + ending)
         };
@@ -223,8 +224,13 @@ impl<'a> Request<'a> {
             [verb] => verb.contains(sign),
             _ => false,
         };
-        let everyday = VERBS.longest(answer).filter(|(signs, _)| signs.iter().any(is_sign));
-        NOUNS.find_all(answer).filter_map(order).max().or(everyday.map(|(_, end)| end))
+        let everyday = |start: usize| {
+            let (signs, length) = VERBS.longest(&answer[start..])?;
+            let is_there = start == 0 || asked.iter().any(|verb| is_asked(&format!("{}{verb}", &answer[..start])));
+            (is_there && signs.iter().any(is_sign)).then_some(start + length)
+        };
+        let after_place = || everyday(answer.find('に')? + 'に'.len_utf8());
+        NOUNS.find_all(answer).filter_map(order).max().or_else(|| everyday(0)).or_else(after_place)
     }
 }
 
