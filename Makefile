@@ -17,6 +17,8 @@ build:
 	@scripts/need cmake "to build libopus"
 	cargo build --locked --release -p earwitness
 
+# Most tests wait on calls in real time, so more run at once than there are cores.
+test: export RUST_TEST_THREADS ?= $(shell expr 2 \* $$(getconf _NPROCESSORS_ONLN))
 test:
 	@scripts/need cmake "to build libopus"
 	@scripts/need caddy "to test signatures behind a real TLS proxy"
