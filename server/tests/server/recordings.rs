@@ -72,6 +72,8 @@ fn a_recording_that_cannot_be_judged_says_why() {
     verify(&shell, &remixed(&shell, |_, right| [0, right]), &[]).assert_refused(&["left channel"]);
     let whole = std::fs::read(fixture("call.wav")).unwrap();
     verify(&shell, &shell.write("cut.wav", &whole[..whole.len() - 16_000]), &[]).assert_refused(&["cut short"]);
+    let absurd = [&whole[..22], &u16::MAX.to_le_bytes(), &whole[24..]].concat();
+    verify(&shell, &shell.write("absurd.wav", absurd), &[]).assert_refused(&["absurd.wav", "channel"]);
     verify(&shell, &shell.write("noise.mp3", "not audio"), &[]).assert_refused(&["noise.mp3", "WAV, FLAC, MP3 or Ogg"]);
     shell.run(&["verify", fixture("call.wav").to_str().unwrap()]).assert_refused(&["--contract"]);
 }
