@@ -61,9 +61,9 @@ impl JitterBuffer {
         Ok(Self { order: Order::new(), decoder, samples, taken: 0, position: 0, stats: JitterStats::default() })
     }
 
-    /// Takes a packet that arrived at `now`. One that is not Opus counts as lost.
+    /// Takes a packet that arrived at `now`. One that is not Opus, or holds no frame, counts as lost.
     pub fn push(&mut self, now: Duration, packet: RtpPacket) {
-        if let Ok(len) = opus::packet::get_nb_samples(&packet.payload, RTP_RATE.hz()) {
+        if let Ok(len @ 1..) = opus::packet::get_nb_samples(&packet.payload, RTP_RATE.hz()) {
             self.order.push(now, packet, len);
         }
     }

@@ -65,6 +65,15 @@ fn sentence() -> Vec<f32> {
 }
 
 #[test]
+fn a_packet_of_no_frames_counts_as_lost() {
+    let mut arrivals = sent(sentence());
+    // RFC 6716, section 3.2.5: code 3, with a frame count of zero. The packet after it never comes.
+    arrivals[40].1.payload = Bytes::from_static(&[0x0b, 0]);
+    arrivals.remove(41);
+    assert_eq!(hear(arrivals).millis(), 5_020);
+}
+
+#[test]
 fn a_clean_network_adds_no_delay() {
     let heard = hear(sent(sentence()));
     assert_eq!((heard.millis(), heard.stats.concealed), (5_020, 0));
