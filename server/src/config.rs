@@ -219,7 +219,11 @@ impl Config {
 
     /// Today's date for the callees.
     pub fn today(&self) -> Date {
-        Timestamp::now().to_zoned_datetime(self.timezone.clone().unwrap_or_else(TimeZone::system)).date()
+        self.day_at(Timestamp::now())
+    }
+
+    pub(crate) fn day_at(&self, at: Timestamp) -> Date {
+        self.timezone.clone().unwrap_or_else(TimeZone::system).to_datetime(at).date()
     }
 }
 

@@ -56,7 +56,7 @@ impl Desk {
         let day_in = |zone: &TimeZone| zone.to_datetime(at).date();
         let first = callee.zones.first().map(day_in);
         let agreed = first.filter(|day| callee.zones.iter().all(|zone| day_in(zone) == *day));
-        agreed.unwrap_or_else(|| day_in(&self.board.config.timezone.clone().unwrap_or_else(TimeZone::system)))
+        agreed.unwrap_or_else(|| self.board.config.day_at(at))
     }
 
     /// Ends a call that has no conversation, if its status is one of `from`.

@@ -184,7 +184,7 @@ impl Desk {
                 return Err(Refusal::Hours(problem));
             }
         }
-        let from = callee.routes.first().and_then(|route| route.caller_id()).map(str::to_owned);
+        let from = callee.caller_id();
         let contract = with_fixed_dates(&job.contract, self.day_of(&callee, due));
         Ok(NewCall { from, ..NewCall::new(callee.number, Arc::new(contract)) })
     }

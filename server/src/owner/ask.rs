@@ -133,7 +133,7 @@ impl Desk {
         if let Some(contact) = contact {
             let callee = self.policy.permit(contact.phone(), None).await?;
             self.pace(&call.id, &thread, contact, Medium::Voice, question.quiet_seconds).await?;
-            call.from = callee.routes.first().and_then(|route| route.caller_id()).map(str::to_owned);
+            call.from = callee.caller_id();
             call.to = callee.number;
         }
         let call = NewCall { options: json!(Options::default()), token_id, idempotency, ..call };

@@ -93,6 +93,13 @@ pub(crate) struct Permitted {
     pub zones: Vec<TimeZone>,
 }
 
+impl Permitted {
+    /// The number that the first route calls from.
+    pub fn caller_id(&self) -> Option<String> {
+        self.routes.first()?.caller_id().map(str::to_owned)
+    }
+}
+
 /// Its methods read tables and compile patterns, so they run on the blocking threads.
 pub(crate) struct Policy {
     pub settings: DiallingSettings,

@@ -75,7 +75,8 @@ async fn the_agents_echo_is_no_turn_even_if_it_would_be_heard_as_a_confirmation(
     }
     call.stop().await.unwrap();
     let (record, folder) = rig.saved().await;
-    assert!(!record.transcript.is_empty() && record.transcript.iter().all(|said| said.source == Source::Caller));
+    let turns = &record.transcript;
+    assert!(!turns.is_empty() && turns.iter().all(|said| said.source == Source::Caller), "{turns:?}");
     let events = Store::read_events(&folder).unwrap();
     assert!(!events.iter().any(|event| matches!(event.kind, EventKind::AgentEnded { interrupted: true, .. })));
 }

@@ -148,9 +148,10 @@ impl Store {
             Ending::Judged(judged) => judged.last_events(&log)?,
             Ending::Cut { reason, message } => {
                 // The live verdict is lost, and a mask may hide what stood in its way. So such a log counts as cut.
-                let is_masked = serde_json::to_string(&log)?.contains(mask::MASK);
-                let end = log.iter().position(|event| is_masked && matches!(event.kind, EventKind::CallEnded { .. }));
-                let log = &log[..end.unwrap_or(log.len())];
+                let log = match log.iter().position(|event| matches!(event.kind, EventKind::CallEnded { .. })) {
+                    Some(end) if serde_json::to_string(&log)?.contains(mask::MASK) => &log[..end],
+                    _ => &log[..],
+                };
                 // A call can be cut after its end was logged, and then that reason stands.
                 let logged = log.iter().rev().find_map(|event| match event.kind {
                     EventKind::CallEnded { reason, .. } => Some(reason),
