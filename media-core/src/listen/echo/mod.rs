@@ -74,6 +74,10 @@ impl Echo {
         self.sent.push(std::iter::repeat_n(0.0, hop.len() - known));
         let sent = self.sent.last(hop.len());
         let sent_db = self.sent_meter.measure(sent);
+        // When a carrier starts to play a reply is known only to a frame or two, so its echo may come at a new delay.
+        if sent_db > SILENCE_DB && !self.is_possible() && self.is_present() {
+            self.ceiling.forget();
+        }
         self.quiet_for = if sent_db > SILENCE_DB { 0 } else { self.quiet_for.saturating_add(1) };
         if !self.is_possible() {
             return false;
