@@ -23,6 +23,7 @@ test:
 	@scripts/need cmake "to build libopus"
 	@scripts/need caddy "to test signatures behind a real TLS proxy"
 	@scripts/need postgresql "to test the store on a real server"
+	@scripts/need-open-jtalk
 	@echo "The tests download the speech models from huggingface.co on first use."
 	cargo test --locked --workspace --all-features
 

@@ -67,7 +67,7 @@ impl Dialogue {
         self.progress().1.is_empty()
     }
 
-    fn is_promised(&self) -> bool {
+    pub(crate) fn is_promised(&self) -> bool {
         self.is_done() || matches!(self.evidence.field("confirmed"), FieldState::Settled(_))
     }
 
@@ -109,11 +109,12 @@ impl Dialogue {
 
     /// How many times the person who is listening now has heard this sentence whole.
     pub fn times_said(&self, sentence: &str) -> usize {
-        self.turns[self.listener_since..]
-            .iter()
-            .flat_map(|turn| &turn.sentences)
-            .filter(|said| *said == sentence)
-            .count()
+        self.sentences_heard().filter(|said| *said == sentence).count()
+    }
+
+    /// The agent's sentences that the person who is listening now has heard whole.
+    pub(crate) fn sentences_heard(&self) -> impl Iterator<Item = &String> {
+        self.turns[self.listener_since..].iter().flat_map(|turn| &turn.sentences)
     }
 
     /// The required fields that are settled, and those that are not.

@@ -13,7 +13,7 @@ pub enum EndReason {
     CalleeHangup,
     /// The other party stopped answering.
     Silence,
-    /// The contract's time or turns ran out.
+    /// The contract's time, turns or money ran out.
     BudgetExceeded,
     /// The other party asked not to be called again, now or on an earlier call.
     DoNotCall,

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::ending::EndReason;
 use crate::party::Party;
 use crate::remark::{AlertCategory, AlertLevel};
+use crate::spending::Usage;
 
 /// The version of the log's format. It rises only when an old reader would misread a new log.
 pub const LOG_FORMAT: u32 = 2;
@@ -73,7 +74,17 @@ pub enum EventKind {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         voids: Vec<String>,
     },
-    /// The agent pressed keys at a menu.
+    /// The agent failed, and this one took over.
+    #[serde(rename = "agent.changed")]
+    AgentChanged { brain: String },
+    /// The agent did something other than speak.
+    #[serde(rename = "agent.action")]
+    AgentAction {
+        action: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        detail: Option<String>,
+    },
+    /// The agent pressed keys.
     #[serde(rename = "agent.keys")]
     AgentKeys { keys: String },
     /// The callee's words in this turn may mean that someone is in trouble.
@@ -94,6 +105,9 @@ pub enum EventKind {
     /// How long a reply took, stage by stage.
     #[serde(rename = "turn.trace")]
     Trace { trace: Trace },
+    /// What a paid engine has used since its last such event.
+    #[serde(rename = "usage")]
+    Usage(Usage),
     /// Something went wrong. A fatal error ends the call.
     #[serde(rename = "error")]
     Error { message: String, fatal: bool },

@@ -23,16 +23,18 @@ mod party;
 mod record;
 mod remark;
 mod reply;
+mod sentences;
 mod spelled;
+mod spending;
 mod stock;
 mod time;
 mod topic;
 mod turn_end;
 mod words;
 
-pub use agent::{Agent, Cue, Part, Speech, Then};
+pub use agent::{Agent, Cue, Heard, News, OwnAudio, Part, Speech, Then};
 pub use asker::Asker;
-pub use built_in::{BuiltIn, Unsupported};
+pub use built_in::{Breach, Brief, BuiltIn, Unsupported, Vetting};
 pub use closing::close_log;
 pub use dialogue::{Dialogue, Turn};
 pub use ending::EndReason;
@@ -43,6 +45,8 @@ pub use party::menu::{Choice, choose as choose_at_menu};
 pub use party::{Party, Signs};
 pub use record::{Latency, Metrics, Record, RecordError};
 pub use remark::{AlertCategory, AlertLevel, Remarks};
+pub use sentences::Sentences;
+pub use spending::Usage;
 pub use time::{CallTime, Moment};
 
 /// Builds the phrase tables and classifiers that calls share, which the first call would otherwise wait for.

@@ -5,9 +5,10 @@ use std::time::Duration;
 use earwitness_evidence::Kind;
 use earwitness_media_core::{MediaTime, SoundEvent};
 
-use crate::agent::{Part, Speech};
+use crate::agent::{News, Part, Speech};
 use crate::ending::EndReason;
 use crate::event::Event;
+use crate::spending::Usage;
 
 /// One request to the recogniser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,12 +89,20 @@ pub enum Input {
     TransferFailed(String),
     /// More of a reply, from an agent that did not have it all at once.
     Reply(ReplyId, Part),
+    /// Anything else from the agent.
+    Agent(News),
     /// The far end has begun to hear a line of this length.
     LineStarted(LineId, Duration),
+    /// The line that is playing is this long after all. More of its audio has arrived since it started.
+    LineLength(LineId, Duration),
     /// The far end has heard a line to its end.
     LinePlayed(LineId),
     /// The answer to [`Command::Flush`]. Lines that were heard whole are reported before it.
     Flushed(Option<Cut>),
+    /// A paid engine did some work for this call.
+    Used(Usage),
+    /// Something failed, and the call goes on without it.
+    Trouble(String),
     /// The call must end: the callee hung up, or the server is stopping.
     Ended(EndReason),
     /// The call cannot go on, with what went wrong.

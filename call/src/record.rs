@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::ending::EndReason;
 use crate::event::{Event, EventKind, LOG_FORMAT, Said};
 use crate::party::Party;
+use crate::spending::Usage;
 
 /// Why a log cannot be read.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -51,8 +52,11 @@ pub struct Metrics {
     pub agent_turns: usize,
     /// Turns by the callee.
     pub callee_turns: usize,
-    /// What the engines cost. The embedded ones, the only ones there are, cost nothing.
+    /// What the engines cost, at the configured prices. The embedded ones cost nothing.
     pub cost_usd: f64,
+    /// What each paid engine used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub usage: Vec<Usage>,
     /// Nodes of evidence.
     pub evidence_count: usize,
     /// Those of them that are verified.
@@ -107,7 +111,7 @@ impl Record {
         }
         let mut engine = Engine::new(contract.clone(), *reference_date);
         let (mut transcript, mut times, mut end_reason) = (Vec::new(), Vec::new(), EndReason::Error);
-        let (mut party, mut voided) = (None, HashSet::new());
+        let (mut party, mut voided, mut usage) = (None, HashSet::new(), Vec::new());
         for event in events {
             if let EventKind::Party { party: latest, voids } = &event.kind {
                 party = Some(*latest);
@@ -121,6 +125,7 @@ impl Record {
                     transcript.push(said.clone());
                 }
                 EventKind::Trace { trace } => times.push(trace.ttfa_ms),
+                EventKind::Usage(used) => used.clone().add_to(&mut usage),
                 EventKind::CallEnded { reason, .. } => end_reason = *reason,
                 _ => {}
             }
@@ -132,7 +137,8 @@ impl Record {
             turns: transcript.len(),
             agent_turns,
             callee_turns: transcript.len() - agent_turns,
-            cost_usd: 0.0,
+            cost_usd: usage.iter().fold(0.0, |sum, used| sum + used.usd),
+            usage,
             evidence_count: result.evidence.len(),
             verified_count: result.evidence.iter().filter(|node| node.verified).count(),
             latency: Latency::of(times),

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use earwitness_evidence::Source;
+use earwitness_evidence::text::sentences;
 use earwitness_media_core::MediaTime;
 
-use crate::agent::{Cue, Part, Speech, Then};
+use crate::agent::{Cue, Heard, OwnAudio, Part, Speech, Then};
 use crate::ending::EndReason;
 use crate::event::{EventKind, Said, Trace};
 use crate::message::{Command, Cut, LineId, ReplyId};
@@ -20,6 +21,10 @@ const EAGER: Duration = Duration::from_millis(400);
 const REWIND: Duration = Duration::from_millis(500);
 /// A reply that has been stopped for nothing this often is on a noisy line, and only words stop it from then on.
 const FALSE_STOPS: u32 = 2;
+/// A stream's words run ahead of its audio, so until both are whole each byte is taken to last at least this long.
+const EACH_BYTE: Duration = Duration::from_millis(65);
+/// Stands for the part of a stream whose words are not known. It is a remark, so a yes after it answers no question.
+const BREAKS_OFF: &str = "(The reply breaks off.)";
 
 /// Why the call is speaking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +64,33 @@ struct Line {
     length: Option<Duration>,
     /// Where to go on from.
     resume_at: Duration,
+    /// It is a stream, and more words may come.
+    is_unfinished: bool,
+}
+
+impl Line {
+    fn is_stream(&self) -> bool {
+        matches!(self.speech.audio, Some(OwnAudio::Stream(_)))
+    }
+
+    /// What the record has for it, once it has been played to its end.
+    fn sentences(&self) -> Vec<String> {
+        if !self.is_stream() {
+            return vec![self.speech.text.clone()];
+        }
+        match sentences(&self.speech.text) {
+            all if self.is_unfinished || all.is_empty() => self.sentences_within(None),
+            all => all.into_iter().map(str::to_owned).collect(),
+        }
+    }
+
+    /// What the record has for a stream of which only about these words were heard.
+    fn sentences_within(&self, heard: Option<&str>) -> Vec<String> {
+        let mut begun = sentences(heard.unwrap_or_default());
+        // The last may be the first half of one.
+        begun.pop();
+        begun.into_iter().chain([BREAKS_OFF]).map(str::to_owned).collect()
+    }
 }
 
 #[derive(Debug)]
@@ -66,6 +98,11 @@ pub(crate) struct Reply {
     pub id: ReplyId,
     pub purpose: Purpose,
     pub phase: Phase,
+    /// What to do once it has been heard whole.
+    pub keys: String,
+    pub transfer: Option<String>,
+    /// Its agent wants no more of it played.
+    pub is_withdrawn: bool,
     false_stops: u32,
     lines: Vec<Line>,
     then: Option<Then>,
@@ -73,6 +110,8 @@ pub(crate) struct Reply {
     /// When the line that is playing began, and its length.
     current: Option<(CallTime, Duration)>,
     cut_off: Option<String>,
+    /// How much was played of the line that was cut.
+    cut_at: Duration,
     /// The turn's id and start, once the far end hears it.
     audible: Option<(String, MediaTime)>,
     heard_to: MediaTime,
@@ -86,12 +125,16 @@ impl Reply {
             id,
             purpose,
             phase: Phase::Held,
+            keys: String::new(),
+            transfer: None,
+            is_withdrawn: false,
             false_stops: 0,
             lines: Vec::new(),
             then: None,
             played: 0,
             current: None,
             cut_off: None,
+            cut_at: Duration::ZERO,
             audible: None,
             heard_to: now.media,
             trace: None,
@@ -105,8 +148,16 @@ impl Reply {
         match part {
             _ if self.then.is_some() => {}
             Part::End(then) => self.then = Some(then),
+            Part::Keys(keys) => self.keys += &keys,
+            Part::Transfer(to) => self.transfer = Some(to),
+            Part::Words { text, is_whole } => {
+                if let Some(line) = self.lines.iter_mut().rfind(|line| line.is_stream()) {
+                    (line.speech.text, line.is_unfinished) = (text, !is_whole);
+                }
+            }
             Part::Say(speech) => {
-                self.lines.push(Line { speech, id: None, length: None, resume_at: Duration::ZERO });
+                let is_unfinished = matches!(speech.audio, Some(OwnAudio::Stream(_)));
+                self.lines.push(Line { speech, id: None, length: None, resume_at: Duration::ZERO, is_unfinished });
                 if self.phase == Phase::Playing {
                     self.play(now, out);
                 }
@@ -128,7 +179,7 @@ impl Reply {
     /// Plays every line that has not been heard whole.
     pub fn play(&mut self, now: Moment, out: &mut Outbox) {
         self.false_stops += u32::from(self.phase == Phase::Stopped);
-        (self.phase, self.cut_off, self.progress_at) = (Phase::Playing, None, now.clock);
+        (self.phase, self.cut_off, self.cut_at, self.progress_at) = (Phase::Playing, None, Duration::ZERO, now.clock);
         for line in self.lines[self.played..].iter_mut().filter(|line| line.id.is_none()) {
             let id = *line.id.insert(LineId(out.next_id()));
             out.send(match line.resume_at {
@@ -163,6 +214,13 @@ impl Reply {
         }
     }
 
+    pub fn line_grew(&mut self, id: LineId, length: Duration) {
+        if let (Some(index), Some((began, _))) = (self.index_of(id), self.current) {
+            (self.lines[index].length, self.current) = (Some(length), Some((began, length)));
+            self.progress_at = began + length;
+        }
+    }
+
     pub fn line_played(&mut self, now: Moment, id: LineId) {
         if let Some(index) = self.index_of(id) {
             (self.played, self.current, self.heard_to, self.progress_at) = (index + 1, None, now.media, now.clock);
@@ -179,7 +237,8 @@ impl Reply {
             let line = &mut self.lines[index];
             let whole = line.length.unwrap_or(length);
             let played = whole.saturating_sub(length) + cut.played;
-            self.cut_off = heard_words(&line.speech.text, played, whole);
+            let at_least = EACH_BYTE * if line.is_unfinished { line.speech.text.len() as u32 } else { 0 };
+            (self.cut_off, self.cut_at) = (heard_words(&line.speech.text, played, whole.max(at_least)), played);
             line.resume_at = played.saturating_sub(REWIND);
             self.heard_to = now.media;
         }
@@ -190,6 +249,31 @@ impl Reply {
     /// What follows, once the whole reply has been heard.
     pub fn finished(&self) -> Option<Then> {
         self.then.filter(|_| self.phase != Phase::Flushing && self.played == self.lines.len())
+    }
+
+    /// Whether more of it may come from the agent.
+    pub fn is_open(&self) -> bool {
+        self.then.is_none()
+    }
+
+    /// Whether all that there is has been heard, and the rest is up to the agent.
+    pub fn awaits_agent(&self) -> bool {
+        self.is_open() && self.phase == Phase::Playing && self.played == self.lines.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    pub fn heard(&self) -> Heard {
+        let whole = &self.lines[..self.played];
+        Heard {
+            sentences: whole.iter().map(|line| line.speech.text.clone()).collect(),
+            cut_off: self.cut_off.clone(),
+            cut_at: self.cut_at,
+            played: whole.iter().filter_map(|line| line.length).sum::<Duration>() + self.cut_at,
+            is_whole: self.finished().is_some(),
+        }
     }
 
     /// How the call ends after this reply, if it does.
@@ -233,13 +317,15 @@ impl Reply {
     /// Logs the reply's end, and returns the sentences that were heard whole.
     pub fn close(self, now: Moment, out: &mut Outbox) -> Option<(Said, Vec<String>)> {
         let interrupted = self.finished().is_none();
+        let cut = self.lines.get(self.played).filter(|line| line.is_stream() && line.length.is_some());
+        let cut = cut.into_iter().flat_map(|line| line.sentences_within(self.cut_off.as_deref()));
+        let sentences: Vec<String> = self.lines[..self.played].iter().flat_map(Line::sentences).chain(cut).collect();
         let (turn_id, start) = self.audible?;
         let (start_ms, end_ms) = (start.as_millis(), self.heard_to.as_millis());
         out.log(
             now,
             EventKind::AgentEnded { turn_id: turn_id.clone(), start_ms, end_ms, interrupted, cut_off: self.cut_off },
         );
-        let sentences: Vec<String> = self.lines.into_iter().take(self.played).map(|line| line.speech.text).collect();
         let said = Said::new(turn_id, Source::Caller, sentences.join(" "), start_ms, end_ms);
         (!said.text.trim().is_empty()).then_some((said, sentences))
     }

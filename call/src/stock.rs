@@ -12,6 +12,10 @@ pub(crate) enum Stock {
     Emergency,
     Transferring,
     TransferFailed,
+    /// Covers the wait for a tool.
+    OneMoment,
+    /// No agent is left to hold the call.
+    Trouble,
 }
 
 impl Stock {
@@ -30,6 +34,11 @@ impl Stock {
             Self::Transferring => (
                 "Please hold while I put you through to a person.",
                 "担当の者におつなぎしますので、少々お待ちください。",
+            ),
+            Self::OneMoment => ("One moment, please.", "少々お待ちください。"),
+            Self::Trouble => (
+                "I'm sorry, I'm having a technical problem and have to go. Goodbye.",
+                "申し訳ございません、システムの不具合のため、これで失礼いたします。",
             ),
             Self::TransferFailed => {
                 ("I'm sorry, I couldn't put you through.", "申し訳ございません、おつなぎできませんでした。")

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use earwitness_media_core::Audio;
 
+use crate::cloud::VendorError;
+use crate::recognition::DOUBTFUL;
 use crate::{Job, Priority};
 
 /// Turns speech into text.
@@ -42,6 +44,25 @@ pub enum Expect {
     Code,
 }
 
+/// The language of a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    /// `en`
+    English,
+    /// `ja`
+    Japanese,
+}
+
+impl Language {
+    /// Its ISO 639-1 code.
+    pub const fn code(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Japanese => "ja",
+        }
+    }
+}
+
 /// Turns text into speech.
 pub trait Voice: Send + Sync {
     /// A short name for logs and records, such as `en_US-ljspeech-medium`.
@@ -60,6 +81,13 @@ pub struct Transcript {
     pub text: String,
     /// How sure the recogniser is of the words, from 0 to 1. It is 0 when there are none.
     pub confidence: f32,
+}
+
+impl Transcript {
+    /// The same words, with too little confidence to settle anything.
+    pub(crate) fn doubted(self) -> Self {
+        Self { confidence: self.confidence.min(DOUBTFUL), ..self }
+    }
 }
 
 /// Why a job gave no result. The engine stays usable after each of these.
@@ -88,6 +116,12 @@ pub enum EngineError {
     /// The model failed on this input.
     #[error("inference failed: {0}")]
     Inference(String),
+    /// No engine is set up for the job, or none may be asked now.
+    #[error("no engine is available for this")]
+    Unavailable,
+    /// An engine across the network failed.
+    #[error(transparent)]
+    Vendor(#[from] VendorError),
     /// The job panicked, which is a bug.
     #[error("the speech engine crashed on this job")]
     Panicked,

@@ -5,6 +5,8 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use tokio::task::JoinSet;
+
 use crate::EngineError;
 
 /// How soon a job's result is needed.
@@ -29,6 +31,13 @@ impl<T: Send + 'static> Job<T> {
         Self { result: Box::pin(result), promoter: Promoter::default() }
     }
 
+    /// A job on a task of its own, so that its work holds up no frame of the call that awaits it.
+    pub(crate) fn spawn(work: impl Future<Output = Result<T, EngineError>> + Send + 'static) -> Self {
+        let mut task = JoinSet::new();
+        task.spawn(work);
+        Self::new(async move { task.join_next().await.and_then(Result::ok).unwrap_or(Err(EngineError::Panicked)) })
+    }
+
     /// A job that has already finished.
     pub fn ready(result: Result<T, EngineError>) -> Self {
         Self::new(ready(result))
@@ -36,7 +45,7 @@ impl<T: Send + 'static> Job<T> {
 
     /// Sets what promoting this job does.
     pub fn on_promote(self, promote: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { promoter: Promoter(Some(Arc::new(promote))), ..self }
+        Self { promoter: Promoter::new(promote), ..self }
     }
 
     /// A handle that can make this job live, also once the job has moved into a task.
@@ -58,6 +67,10 @@ impl<T> Future for Job<T> {
 pub struct Promoter(Option<Arc<dyn Fn() + Send + Sync>>);
 
 impl Promoter {
+    pub(crate) fn new(promote: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(promote)))
+    }
+
     /// Makes the job live. Nothing happens if it is live already, or over.
     pub fn promote(&self) {
         if let Some(promote) = &self.0 {

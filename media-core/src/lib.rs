@@ -54,7 +54,9 @@ pub use g711::G711;
 #[cfg(feature = "opus")]
 pub use jitter::{JitterBuffer, JitterStats, RtpPacket};
 pub use listen::{Listener, ListenerConfig, SpeechEvent, Utterance, Vad, utterances};
-pub use playout::{Clip, ClipId, Codec, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
+pub use playout::{
+    Clip, ClipEncoder, ClipId, Codec, Flushed, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull,
+};
 pub use resample::Resampler;
 pub use sounds::{NoSuchKey, Region, Signal, Sound, SoundDetector, SoundEvent, key_tones};
 pub use tap::{RecordingDrain, RecordingTap, StereoSample, recording_tap};

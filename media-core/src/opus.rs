@@ -76,22 +76,35 @@ impl OpusEncoder {
     }
 }
 
+/// A clip's packets, as [`Codec::Opus`](crate::Codec::Opus).
+pub(crate) struct Packets {
+    encoder: OpusEncoder,
+    bytes: Vec<u8>,
+}
+
+impl Packets {
+    pub fn new() -> Self {
+        let mut encoder = OpusEncoder::new(G711::RATE).expect("Opus has this rate");
+        let set = encoder.encoder.set_vbr(false).and(encoder.encoder.set_complexity(CLIP_COMPLEXITY));
+        set.expect("the settings are fixed");
+        Self { encoder, bytes: Vec::new() }
+    }
+
+    /// Takes whole frames at 8 kHz, and returns every packet so far.
+    pub fn push(&mut self, frames: &[f32]) -> Bytes {
+        for frame in frames.chunks_exact(self.encoder.frame_samples) {
+            self.bytes.extend_from_slice(self.encoder.encode(frame).expect("libopus takes any samples"));
+        }
+        Bytes::copy_from_slice(&self.bytes)
+    }
+}
+
 /// Encodes a whole clip as [`Codec::Opus`](crate::Codec::Opus).
 pub(crate) fn encode_packets(audio: &Audio) -> Bytes {
-    let encode = || {
-        let mut encoder = OpusEncoder::new(G711::RATE)?;
-        encoder.encoder.set_vbr(false)?;
-        encoder.encoder.set_complexity(CLIP_COMPLEXITY)?;
-        let mut samples = audio.resampled(G711::RATE).into_samples();
-        let len = samples.len() + G711::RATE.samples_in(LOOKAHEAD);
-        samples.resize(len.next_multiple_of(encoder.frame_samples), 0.0);
-        let mut packets = Vec::with_capacity(samples.len() / encoder.frame_samples * OPUS_PACKET_BYTES);
-        for frame in samples.chunks(encoder.frame_samples) {
-            packets.extend_from_slice(encoder.encode(frame)?);
-        }
-        Ok::<_, OpusError>(packets.into())
-    };
-    encode().expect("the rate, the settings and the frame length are fixed, and libopus takes any samples")
+    let (mut packets, mut samples) = (Packets::new(), audio.resampled(G711::RATE).into_samples());
+    let len = samples.len() + G711::RATE.samples_in(LOOKAHEAD);
+    samples.resize(len.next_multiple_of(packets.encoder.frame_samples), 0.0);
+    packets.push(&samples)
 }
 
 /// Decodes one stream to mono at a rate of your choice, whatever it was encoded from.

@@ -6,7 +6,6 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use earwitness_engines::Piper;
 use earwitness_sip_bridge::{CarrierSettings, plivo, sinch, telnyx, twilio, wavix};
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -14,6 +13,8 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
+use crate::agents::AgentSettings;
+use crate::engines::EngineSettings;
 use crate::owner::{Contacts, PathSecret};
 use crate::policy::DiallingSettings;
 use crate::telemetry::LogSettings;
@@ -41,6 +42,14 @@ pub enum ConfigError {
     /// An environment variable has a mistake. Its value is not quoted, as it may be a secret.
     #[error("{0} is not valid: {1}")]
     Variable(&'static str, String),
+    /// An agent needs a key that is not set.
+    #[error("set {variable}, which the agent {agent:?} needs")]
+    AgentKey {
+        /// The environment variable.
+        variable: String,
+        /// The agent's `use`.
+        agent: String,
+    },
     /// There is no home folder to put the data under.
     #[error("there is no default data folder here; set EARWITNESS_DATA_DIR")]
     NoDataDir,
@@ -73,12 +82,14 @@ pub struct Config {
     pub max_calls: Option<NonZeroUsize>,
     /// The logs of `serve`.
     pub log: LogSettings,
-    /// The recogniser and the voice.
+    /// The recognisers and the voices.
     pub engines: EngineSettings,
     /// The people whom agents may ask and text.
     pub contacts: Contacts,
     /// Serves the /call-me API under `/call-me/` and this.
     pub call_me_secret: Option<PathSecret>,
+    /// Who does the talking, in order of preference. The built-in agent comes last.
+    pub agents: Vec<AgentSettings>,
     /// The limits on outgoing calls.
     pub dialling: DiallingSettings,
     /// The database, recordings and webhooks.
@@ -98,16 +109,6 @@ pub struct Config {
     pub livekit: earwitness_sip_bridge::livekit::Settings,
 }
 
-/// The embedded engines.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct EngineSettings {
-    /// An English voice of `rhasspy/piper-voices`.
-    pub voice: String,
-    /// Inference threads. The default is one for each core.
-    pub threads: Option<NonZeroUsize>,
-}
-
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -125,6 +126,7 @@ impl Default for Config {
             engines: EngineSettings::default(),
             contacts: Contacts::default(),
             call_me_secret: None,
+            agents: Vec::new(),
             dialling: DiallingSettings::default(),
             store: earwitness_store::Settings::default(),
             twilio: twilio::Settings::default(),
@@ -135,12 +137,6 @@ impl Default for Config {
             #[cfg(feature = "livekit")]
             livekit: Default::default(),
         }
-    }
-}
-
-impl Default for EngineSettings {
-    fn default() -> Self {
-        Self { voice: Piper::DEFAULT_VOICE.into(), threads: None }
     }
 }
 

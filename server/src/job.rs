@@ -4,8 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use earwitness_call::{Asker, BuiltIn, Unsupported};
-use earwitness_evidence::{Contract, Language};
+use earwitness_evidence::Contract;
 use jiff::civil::Date;
+
+use crate::agents::{self, AgentSettings};
+use crate::engines::{EngineSettings, japanese_advice};
 
 /// Preparing more jobs than this would hold up the start, and overflow the speech cache.
 const PREPARED_NUMBERS: usize = 8;
@@ -17,11 +20,14 @@ pub enum JobError {
     #[error(transparent)]
     Agent(#[from] Unsupported),
     /// There is no voice for it.
-    #[error("the embedded engines speak English only; set `language: en` in the contract (its default is `ja`)")]
+    #[error(
+        "Japanese calls have no voice here: {}. For English, set `language: en` in the contract (its default is `ja`)",
+        japanese_advice()
+    )]
     Language,
 }
 
-/// A contract that the built-in agent can carry out with the embedded engines.
+/// A contract that its agent can carry out with the engines that there are.
 #[derive(Debug, Clone)]
 pub struct Job {
     pub(crate) contract: Arc<Contract>,
@@ -31,12 +37,18 @@ pub struct Job {
 }
 
 impl Job {
-    /// Checks the contract.
+    /// Checks the contract for the built-in agent.
     pub fn new(contract: Arc<Contract>) -> Result<Self, JobError> {
-        if !Self::has_voice(contract.language) {
-            return Err(JobError::Language);
+        Self::for_agents(contract, &[], "")
+    }
+
+    /// Checks the contract for whichever of `agents` gets it on our number `ours`, which is empty for any number.
+    pub fn for_agents(contract: Arc<Contract>, agents: &[AgentSettings], ours: &str) -> Result<Self, JobError> {
+        match BuiltIn::new(contract.clone(), jiff::ZonedDateTime::now().date()) {
+            Err(Unsupported::Goal(_) | Unsupported::NothingRequired)
+                if agents::is_taken(agents, &contract.goal, ours) => {}
+            checked => drop(checked?),
         }
-        BuiltIn::new(contract.clone(), jiff::ZonedDateTime::now().date())?;
         Ok(Self { contract, today: None, asker: None })
     }
 
@@ -49,8 +61,9 @@ impl Job {
         Self { today: Some(today), ..self }
     }
 
-    pub(crate) fn has_voice(language: Language) -> bool {
-        language == Language::En
+    /// The job, if the engines have a voice for its language.
+    pub(crate) fn voiced_by(self, engines: &EngineSettings) -> Result<Self, JobError> {
+        if engines.speaks(self.contract.language) { Ok(self) } else { Err(JobError::Language) }
     }
 }
 
@@ -91,6 +104,6 @@ impl Answering {
 }
 
 /// People put spaces in numbers, and some carriers leave out the plus.
-fn digits(number: &str) -> String {
+pub(crate) fn digits(number: &str) -> String {
     number.chars().filter(char::is_ascii_digit).collect()
 }

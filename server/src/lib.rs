@@ -4,6 +4,7 @@
 //! Each call runs on its own task with the shared [`Engines`], and its event log and recording go to the [`Store`].
 
 mod admission;
+mod agents;
 mod api;
 mod carriers;
 pub mod cli;
@@ -17,6 +18,7 @@ mod owner;
 mod policy;
 mod recording;
 mod rehearsal;
+mod rendering;
 mod server;
 mod session;
 mod sockets;
@@ -27,10 +29,11 @@ mod tunnel;
 mod upkeep;
 mod webhooks;
 
-pub use config::{Config, ConfigError, EngineSettings};
+pub use agents::AgentSettings;
+pub use config::{Config, ConfigError};
 pub use earwitness_sip_bridge::twilio::Settings as TwilioSettings;
 pub use earwitness_store::{Store, StoreError};
-pub use engines::Engines;
+pub use engines::{EngineSettings, Engines};
 pub use job::{Answering, Job, JobError};
 pub use owner::{Contact, Contacts, PathSecret};
 pub use policy::{CallingHours, Country, DiallingSettings};

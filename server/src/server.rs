@@ -23,7 +23,7 @@ use crate::policy::Policy;
 use crate::sockets::serve;
 use crate::switchboard::{Notice, Operator, Switchboard};
 use crate::webhooks::{Sender, WebhookError};
-use crate::{api, carriers, upkeep};
+use crate::{agents, api, carriers, upkeep};
 
 /// Why the server cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -102,6 +102,7 @@ impl Server {
         answering: Option<Answering>,
         hears_carriers: bool,
     ) -> Result<Self, ServeError> {
+        agents::check(&config.agents)?;
         let address = listener.local_addr().map_err(|cause| ServeError::Listen(config.listen, cause))?;
         let mut public_url: PublicUrl = config.public_url.clone().unwrap_or(format!("http://{address}")).parse()?;
         if let Some(node) = &config.node_url {

@@ -213,7 +213,8 @@ impl Leg {
     }
 }
 
-fn are_keys(digits: &str) -> bool {
+/// Whether [`LegCommand::Digits`] takes these.
+pub fn are_keys(digits: &str) -> bool {
     (1..=32).contains(&digits.len()) && digits.chars().all(|key| is_key(key) || key == 'w')
 }
 
@@ -222,7 +223,7 @@ pub(crate) fn is_key(key: char) -> bool {
 }
 
 /// An E.164 number, or a SIP address in plain ASCII.
-pub(crate) fn is_address(target: &str) -> bool {
+pub fn is_address(target: &str) -> bool {
     let all = |text: &str, length: std::ops::RangeInclusive<usize>, test: fn(&u8) -> bool| {
         length.contains(&text.len()) && text.as_bytes().iter().all(test)
     };

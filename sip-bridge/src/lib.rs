@@ -46,7 +46,7 @@ pub use call::{Admission, CallInfo, Direction, Host, IncomingText, Reception};
 pub use carrier::{CallState, Carrier, CarrierError, Reply, Sms, SmsStatus};
 pub use dial::{Dial, DialError, DialEvent, DialFailure, DialProgress, Dialling, Rang};
 pub use fault::Fault;
-pub use leg::{AnsweredBy, Leg, LegCommand, LegEnd, LegEvent, Received, Transport};
+pub use leg::{AnsweredBy, Leg, LegCommand, LegEnd, LegEvent, Received, Transport, are_keys, is_address};
 pub use limits::Limits;
 pub use public_url::{BadPublicUrl, PublicUrl};
 pub use routing::dial_in_order;

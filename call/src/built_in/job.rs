@@ -43,6 +43,8 @@ pub(super) struct Job {
     pub terms: Vec<(String, Value)>,
     pub facts: Vec<Fact>,
     pub today: Date,
+    /// Another agent has been talking, in words of its own.
+    pub stands_in: bool,
 }
 
 pub(super) fn goal_has(contract: &Contract, words: &[&str]) -> bool {
@@ -70,7 +72,7 @@ impl Job {
         let is_script =
             |key: &str| matches!(key, "voicemail" | "department") || (key == "message" && errand == Errand::Message);
         let facts = fact::facts(contract, contract.input.iter().filter(|(key, _)| !is_term(key) && !is_script(key)));
-        Self { subject, books: books || contract.permits(Action::Reserve), terms, facts, today }
+        Self { subject, books: books || contract.permits(Action::Reserve), terms, facts, today, stands_in: false }
     }
 
     /// A required term of a booking whose entry in `input` gives nothing to ask for.

@@ -4,6 +4,7 @@
 //! and what the far end really heard. So a reply that is cancelled or cut short needs no undoing.
 
 mod answers;
+mod brief;
 mod desk;
 mod english;
 mod fact;
@@ -12,7 +13,9 @@ mod job;
 mod line;
 mod numbers;
 mod plan;
+mod prompt;
 mod terms;
+mod vetting;
 
 use std::sync::Arc;
 
@@ -23,9 +26,11 @@ use jiff::civil::Date;
 use crate::agent::{Agent, Cue, Part};
 use crate::dialogue::Dialogue;
 use crate::message::ReplyId;
+pub use brief::Brief;
 use job::Job;
 use line::Line;
 use plan::Plan;
+pub use vetting::{Breach, Vetting};
 
 /// Other times worth rendering ahead, a quarter of an hour apart.
 const LIKELY_TIMES: usize = 8;
@@ -104,6 +109,13 @@ impl BuiltIn {
             return Err(Unsupported::Input(field.into()));
         }
         Ok(Self { contract, job: Arc::new(job) })
+    }
+
+    /// The same agent, for a call that another has held so far. It does not ask again for what that one asked for.
+    #[must_use]
+    pub fn standing_in(mut self) -> Self {
+        Arc::make_mut(&mut self.job).stands_in = true;
+        self
     }
 
     /// Times inside the constraints that the callee may well offer.

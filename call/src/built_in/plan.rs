@@ -11,7 +11,7 @@ use crate::dialogue::Dialogue;
 use crate::topic::{Topic, Topics};
 
 /// Silence after which the agent asks whether anyone is there.
-const PATIENCE: Duration = Duration::from_secs(7);
+pub(super) const PATIENCE: Duration = Duration::from_secs(7);
 /// After our greeting, the party who dialled gets this long to speak before we state the request.
 const AFTER_GREETING: Duration = Duration::from_secs(3);
 /// The same question is asked this many times before the agent gives up.
@@ -249,7 +249,7 @@ impl<'a> Plan<'a> {
             && self.contract.known_fields().all(|(field, _)| acceptable(field))
     }
 
-    fn is_asked_to_wait(&self) -> bool {
+    pub fn is_asked_to_wait(&self) -> bool {
         let mut said = self.clauses.iter().rev();
         let last = said.find(|(c, topics)| {
             topics.are_asked() || !c.values.is_empty() || !matches!(c.act, Act::Thanks | Act::Other)
@@ -266,7 +266,8 @@ impl<'a> Plan<'a> {
             }
             _ => {
                 let heard = |sentence: &&str| self.dialogue.times_said(sentence) > 0;
-                self.times(&Line::Request(self.job)) > 0 && self.contract.message().iter().all(heard)
+                let has_opened = self.times(&Line::Request(self.job)) > 0 || self.was_requested_for_us();
+                has_opened && self.contract.message().iter().all(heard)
             }
         }
     }

@@ -94,8 +94,16 @@ impl Call {
         let Some((reply, then)) = self.reply.as_ref().and_then(|reply| Some((reply, reply.finished()?))) else {
             return;
         };
-        let (purpose, ending) = (reply.purpose, reply.ending());
+        let (purpose, ending, keys, transfer) =
+            (reply.purpose, reply.ending(), reply.keys.clone(), reply.transfer.clone());
         self.close_reply(now);
+        if !keys.is_empty() {
+            self.out.log(now, EventKind::AgentKeys { keys: keys.clone() });
+            self.out.send(Command::Digits(keys));
+        }
+        if let Some(to) = transfer {
+            self.add_errand(now, Errand::Transfer(to));
+        }
         self.missed.to_ask &= purpose != Purpose::Agent(Cue::Unheard);
         self.idle = match (purpose, ending, then) {
             (Purpose::Machine, ..) => self.idle,
@@ -127,6 +135,7 @@ impl Call {
 
     pub(super) fn take_free_floor(&mut self, now: Moment) {
         self.weigh_beep(now);
+        self.close_if_withdrawn(now);
         if let Some(reply) = &mut self.reply {
             if reply.phase == Phase::Stopped {
                 reply.play(now, &mut self.out);
@@ -143,6 +152,9 @@ impl Call {
                 Errand::Transfer(_) => Stock::Transferring.text(self.dialogue.contract().language).into(),
             };
             return self.say(now, Purpose::Errand, &text);
+        }
+        if let (Some(cue), Idle::Listening { .. }) = (self.owed, self.idle) {
+            return self.prompt(now, cue);
         }
         let cue = match self.idle {
             _ if now.clock < self.idle_until() => return,
@@ -173,7 +185,7 @@ impl Call {
     }
 
     fn begin_reply(&mut self, now: Moment, reply: Reply) {
-        self.reply.insert(reply).play(now, &mut self.out);
+        self.give_floor(now, reply);
         // A reply with no words is over as soon as it is given.
         self.after_reply(now);
         if self.reply.is_none() && (matches!(self.idle, Idle::Leaving(_)) || !self.errands.is_empty()) {

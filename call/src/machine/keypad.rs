@@ -47,6 +47,9 @@ impl Call {
             unpaired.push((key, by_tone, now.clock));
         }
         self.out.log(now, EventKind::Key);
+        if self.agent.key(key) {
+            self.unanswered = 0;
+        }
         if self.agent.secret_key(key) {
             self.keypad.secret_at = Some(now.clock);
         }

@@ -116,7 +116,7 @@ impl Call {
                 stranger.change_listener();
                 let mut reply = self.ask_agent(now, Cue::Silence, Some(&stranger));
                 reply.purpose = Purpose::Machine;
-                self.reply.insert(reply).play(now, &mut self.out);
+                self.give_floor(now, reply);
             }
             Step::Choose if self.far.choices >= MOST_CHOICES => self.close(now, EndReason::MenuFailed),
             Step::Choose => {

@@ -1,5 +1,6 @@
 //! The call: its inputs, its deadlines and its ending. Each other module here adds one side of its behaviour.
 
+mod agents;
 mod far_end;
 mod floor;
 mod keypad;
@@ -23,7 +24,9 @@ use crate::hearing::{Hearing, RECOGNITION_LIMIT};
 use crate::message::{Command, Input};
 use crate::outbox::Outbox;
 use crate::reply::{Phase, Reply};
+use crate::spending::Spending;
 use crate::time::{CallTime, Moment};
+use agents::Fallbacks;
 use far_end::{FarEnd, Voice};
 use floor::{Errand, Idle};
 use keypad::Keypad;
@@ -37,6 +40,8 @@ const GREET_AFTER: Duration = Duration::from_millis(500);
 const AWAIT_HELLO: Duration = Duration::from_secs(3);
 /// The goodbye is due this long before the time budget ends, or in its last quarter if that is shorter.
 const WRAP_UP: Duration = Duration::from_secs(10);
+/// Once the money is spent, the goodbye has this long.
+const AFTER_LAST_CENT: Duration = Duration::from_secs(15);
 
 /// What a call starts from.
 #[derive(Debug, Clone)]
@@ -72,6 +77,9 @@ enum Life {
 /// One call. See the crate's documentation for the calling rule.
 pub struct Call {
     agent: Box<dyn Agent>,
+    fallbacks: Fallbacks,
+    /// The agent is to be asked with this cue as soon as the floor is free.
+    owed: Option<Cue>,
     dialogue: Dialogue,
     out: Outbox,
     life: Life,
@@ -92,6 +100,7 @@ pub struct Call {
     keypad: Keypad,
     errands: VecDeque<Errand>,
     do_not_call: bool,
+    spending: Spending,
     /// The required fields that the log last gave as settled.
     verified: Vec<String>,
 }
@@ -107,6 +116,8 @@ impl Call {
         let idle = Idle::Listening { until: CallTime(wait), cue };
         Self {
             agent,
+            fallbacks: Box::new(std::iter::empty()),
+            owed: None,
             far: FarEnd::new(&dialogue),
             dialogue,
             out,
@@ -123,6 +134,7 @@ impl Call {
             keypad: Keypad::default(),
             errands: VecDeque::new(),
             do_not_call: false,
+            spending: Spending::default(),
             verified: Vec::new(),
         }
     }
@@ -153,15 +165,16 @@ impl Call {
             (Input::Say(text), ..) if live => self.add_errand(now, Errand::Say(text)),
             (Input::Transfer(to), ..) if live => self.add_errand(now, Errand::Transfer(to)),
             (Input::TransferFailed(cause), ..) if live => self.transfer_failed(now, &cause),
-            (Input::Reply(id, part), _, reply) => {
-                let held = self.draft.as_mut().map(|draft| &mut draft.reply);
-                if let Some(reply) = reply.as_mut().or(held).filter(|reply| reply.id == id) {
-                    reply.add(now, part, &mut self.out);
-                }
-            }
+            (Input::Reply(id, part), ..) => self.add_part(now, id, part),
+            (Input::Agent(news), ..) => self.hear_agent(now, news),
             (Input::LineStarted(line, length), _, Some(reply)) => reply.line_started(now, line, length, &mut self.out),
+            (Input::LineLength(line, length), _, Some(reply)) => reply.line_grew(line, length),
             (Input::LinePlayed(line), _, Some(reply)) => reply.line_played(now, line),
             (Input::Flushed(cut), _, Some(reply)) => reply.flushed(now, cut),
+            (Input::Used(usage), ..) => {
+                self.spending.add(now, usage, self.dialogue.contract().budget.max_cost_usd, &mut self.out);
+            }
+            (Input::Trouble(message), ..) => self.out.log(now, EventKind::Error { message, fatal: false }),
             (Input::Ended(reason), ..) => self.close(now, reason),
             (Input::Failed(reason, message), ..) => self.fail(now, reason, message),
             // The rest answer something that has since been dropped.
@@ -179,9 +192,13 @@ impl Call {
             hearing.expire(now, &mut self.out);
         }
         self.weigh_set_aside(now);
-        if self.reply.as_ref().and_then(Reply::stalls_at).is_some_and(|stall| stall <= now.clock) {
-            self.close_reply(now);
-            self.fail(now, EndReason::Error, "the reply stalled".into());
+        if let Some(reply) = self.reply.as_ref().filter(|reply| reply.stalls_at().is_some_and(|at| at <= now.clock)) {
+            if reply.awaits_agent() {
+                self.replace_agent(now, "its reply stalled");
+            } else {
+                self.close_reply(now);
+                self.fail(now, EndReason::Error, "the reply stalled".into());
+            }
         }
         if self.time_limit() <= now.clock {
             let cuts_a_person = self.hearing.is_some() && !self.far.is_machine();
@@ -201,7 +218,11 @@ impl Call {
 
     /// The next thing for the driver to do.
     pub fn poll_command(&mut self) -> Option<Command> {
-        self.out.poll()
+        let command = self.out.poll()?;
+        if let Command::Log(event) = &command {
+            self.agent.observe(event);
+        }
+        Some(command)
     }
 
     /// When to call [`Call::handle_timeout`]. Only a call that is over has no deadline.
@@ -224,11 +245,13 @@ impl Call {
     }
 
     fn time_limit(&self) -> CallTime {
-        CallTime(Duration::from_millis(self.dialogue.contract().budget.max_duration_ms))
+        let limit = CallTime(Duration::from_millis(self.dialogue.contract().budget.max_duration_ms));
+        self.spending.ran_out_at.map_or(limit, |at| limit.min(at + AFTER_LAST_CENT))
     }
 
     fn wrap_up_at(&self) -> CallTime {
-        self.time_limit() - WRAP_UP.min(self.time_limit().0 / 4)
+        let due = self.time_limit() - WRAP_UP.min(self.time_limit().0 / 4);
+        self.spending.ran_out_at.map_or(due, |at| due.min(at))
     }
 
     fn speech_started(&mut self, now: Moment, at: MediaTime) {
@@ -297,6 +320,7 @@ impl Call {
             EndReason::CalleeHangup => self.far.ending().unwrap_or(reason),
             _ => reason,
         };
+        self.spending.log(now, &mut self.out);
         self.out.log(now, EventKind::CallEnded { reason, duration_ms: now.clock.millis() });
         let result = Box::new(self.dialogue.evidence().verdict(reason.connection()));
         self.out.log(now, EventKind::Result { result });

@@ -255,13 +255,13 @@ impl Call {
             turn_confirm_ms: now.clock.millis(),
             ..Trace::default()
         });
-        draft.reply.play(now, &mut self.out);
+        self.give_floor(now, draft.reply);
         let overlaps = self.hearing.take().is_some_and(|hearing| hearing.overlaps);
         self.hear_person(now, &draft.said, overlaps);
         self.dialogue = draft.dialogue;
         self.log_turn(now, draft.said);
         self.missed.answered();
-        (self.reply, self.unanswered) = (Some(draft.reply), 0);
+        self.unanswered = 0;
     }
 
     /// Keeps a quick reply back while a new sound shows whether it is speech. A slow one has no time to spare.
@@ -288,6 +288,7 @@ impl Call {
         if reply.finished().is_none() {
             self.agent.cancel(reply.id);
         }
+        self.agent.heard(reply.id, reply.heard());
         match (reply.purpose.is_for_machine(), reply.close(now, &mut self.out)) {
             (true, Some((said, _))) => self.out.log(now, EventKind::Machine(said)),
             (false, Some((said, sentences))) => self.add_turn(now, said, sentences),

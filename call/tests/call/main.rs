@@ -14,4 +14,7 @@ mod phone;
 mod properties;
 mod remarks;
 mod second_reading;
+mod sentences;
+mod spending;
 mod turn_ends;
+mod vetting;

@@ -62,16 +62,14 @@ pub struct Phone {
 
 impl Phone {
     pub fn with_agent(contract: &str, incoming: bool, agent: impl FnOnce(Arc<Contract>) -> Box<dyn Agent>) -> Self {
+        Self::with_call(contract, incoming, |setup| Call::new(setup.clone(), agent(setup.contract)))
+    }
+
+    pub fn with_call(contract: &str, incoming: bool, call: impl FnOnce(Setup) -> Call) -> Self {
         let contract = Arc::new(Contract::parse(contract).unwrap());
-        let setup = Setup {
-            call_id: "call_1".into(),
-            contract: contract.clone(),
-            today: TODAY,
-            transport: "test".into(),
-            incoming,
-        };
+        let setup = Setup { call_id: "call_1".into(), contract, today: TODAY, transport: "test".into(), incoming };
         let mut phone = Self {
-            call: Call::new(setup, agent(contract)),
+            call: call(setup),
             now: 0,
             media: 0,
             stalled: false,

@@ -41,6 +41,14 @@ pub enum ModelError {
         /// What a right name looks like.
         expected: &'static str,
     },
+    /// An engine's settings are wrong.
+    #[error("the engine {engine:?} cannot be used: {problem}")]
+    Setting {
+        /// Its name.
+        engine: String,
+        /// What is wrong.
+        problem: String,
+    },
     /// The hub answered that it has no such file.
     #[error("the hub does not offer {url} (HTTP {status}); check the name, or put the file at {}", path.display())]
     NotOnHub {
@@ -92,6 +100,10 @@ pub enum ModelError {
 }
 
 impl ModelError {
+    pub(crate) fn setting(engine: &str, problem: impl Into<String>) -> Self {
+        Self::Setting { engine: engine.to_owned(), problem: problem.into() }
+    }
+
     pub(crate) fn unusable(name: &str, cause: impl Display) -> Self {
         Self::Unusable { name: name.to_owned(), cause: cause.to_string() }
     }

@@ -11,7 +11,7 @@ use earwitness_media_core::Audio;
 
 use crate::recognition::{Family, MAX_AUDIO, Network, Opening, Vocabulary};
 use crate::transformer::{Activation, Decoder, Encoded, Layout, Positions, Token, Weights};
-use crate::{Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
+use crate::{Expect, Job, Language, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
 use encoder::Encoder;
 pub use size::MoonshineSize;
 
@@ -58,7 +58,7 @@ impl Recogniser for Moonshine {
     }
 
     fn recognise_as(&self, audio: Audio, expect: Expect, draft: Option<&str>, priority: Priority) -> Job<Transcript> {
-        self.network.recognise(&self.pool, audio, expect, draft, priority)
+        self.network.recognise(&self.pool, audio, (expect, Language::English), draft, priority)
     }
 }
 
@@ -81,7 +81,7 @@ impl Family for Encoder {
         self.run(samples)
     }
 
-    fn opening(_: &Vocabulary, _: Expect) -> Opening {
+    fn opening(_: &Vocabulary, _: Expect, _: Language) -> Opening {
         Opening { tokens: vec![START], no_speech: (0, END) }
     }
 }

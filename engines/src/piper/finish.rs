@@ -24,7 +24,7 @@ const SPEECH_LEVEL: f32 = 0.1;
 const PEAK_LIMIT: f32 = 0.85;
 
 /// Appends `clause` to `speech`: trimmed, at the standard level, and followed by `pause`.
-pub(super) fn append(speech: &mut Vec<f32>, clause: &[f32], rate: SampleRate, pause: Duration) {
+pub(crate) fn append(speech: &mut Vec<f32>, clause: &[f32], rate: SampleRate, pause: Duration) {
     let frame = rate.samples_in(FRAME);
     let levels = level::frame_levels(clause, frame);
     let loudness = level::speech_level(&levels);

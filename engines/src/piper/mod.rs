@@ -2,7 +2,7 @@
 
 mod catalogue;
 mod convolution;
-mod finish;
+pub(crate) mod finish;
 mod vocoder;
 
 use std::collections::HashMap;
@@ -65,6 +65,14 @@ impl Piper {
         trial.await.map_err(|cause| ModelError::unusable(name, cause))?;
         Ok(Self { name: name.into(), network, pool: pool.clone() })
     }
+
+    /// The characters in `text`, if one job takes that many. Every voice has this limit, so that any can take over.
+    pub(crate) fn check_length(text: &str) -> Result<usize, EngineError> {
+        match text.chars().count() {
+            length if length > Self::MAX_TEXT => Err(EngineError::TextTooLong { length, limit: Self::MAX_TEXT }),
+            length => Ok(length),
+        }
+    }
 }
 
 impl Voice for Piper {
@@ -73,9 +81,8 @@ impl Voice for Piper {
     }
 
     fn speak(&self, text: &str, priority: Priority) -> Job<Audio> {
-        let length = text.chars().count();
-        if length > Self::MAX_TEXT {
-            return Job::ready(Err(EngineError::TextTooLong { length, limit: Self::MAX_TEXT }));
+        if let Err(too_long) = Self::check_length(text) {
+            return Job::ready(Err(too_long));
         }
         let (network, text) = (self.network.clone(), text.to_owned());
         let (mut remaining, mut current, mut speech) = (None, None::<(Voicing, Duration)>, Vec::new());

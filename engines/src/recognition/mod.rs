@@ -17,7 +17,9 @@ use earwitness_media_core::Audio;
 
 use crate::models::off_runtime;
 use crate::transformer::{Decoder, Encoded, Token};
-use crate::{EngineError, Expect, Job, ModelError, ModelFile, ModelStore, Pool, Priority, Transcript, Worker};
+use crate::{
+    EngineError, Expect, Job, Language, ModelError, ModelFile, ModelStore, Pool, Priority, Transcript, Worker,
+};
 use prepare::RATE;
 pub(crate) use tree::Opening;
 use tree::Tree;
@@ -30,11 +32,13 @@ const DRAFT_CHARACTERS: usize = 1_000;
 const FIRST_GUESSES: usize = 24;
 /// Quick speech takes about six tokens a second. Text that passes this rate is looping.
 const TOKENS_PER_SECOND: usize = 10;
+/// A kanji often takes two tokens.
+const JAPANESE_TOKENS_PER_SECOND: usize = 15;
 const SPARE_TOKENS: usize = 8;
 /// Clicks and clatter come out as "Yeah." with up to 0.36, while 99% of rightly heard short answers score over this.
 const WILD_GUESS: f32 = 0.4;
 /// The most confidence in text that is not to be relied on, however sure each token was.
-const DOUBTFUL: f32 = 0.3;
+pub(crate) const DOUBTFUL: f32 = 0.3;
 
 /// What sets a family of models apart.
 pub(crate) trait Family: Send + Sync + Sized + 'static {
@@ -49,7 +53,7 @@ pub(crate) trait Family: Send + Sync + Sized + 'static {
     /// `samples` are at 16 kHz.
     fn encode(&self, samples: &[f32]) -> Encoded;
 
-    fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening;
+    fn opening(vocabulary: &Vocabulary, expect: Expect, language: Language) -> Opening;
 }
 
 /// The encoder, the decoder and the tokenizer of an 8-bit export, given the SHA-256 of each.
@@ -99,7 +103,8 @@ impl<F: Family> Network<F> {
         let network = Arc::new(Self { family, decoder, vocabulary });
 
         let hum = (0..16_000).map(|at| (at as f32 * 0.1).sin() * (at as f32 * 0.001).sin()).collect();
-        let warm_up = network.recognise(pool, Audio::new(RATE, hum), Expect::Words, None, Priority::Live);
+        let warm_up =
+            network.recognise(pool, Audio::new(RATE, hum), (Expect::Words, Language::English), None, Priority::Live);
         warm_up.await.map_err(|cause| ModelError::unusable(name, cause))?;
         Ok(network)
     }
@@ -108,7 +113,7 @@ impl<F: Family> Network<F> {
         self: &Arc<Self>,
         pool: &Pool,
         audio: Audio,
-        expect: Expect,
+        task: (Expect, Language),
         draft: Option<&str>,
         priority: Priority,
     ) -> Job<Transcript> {
@@ -117,13 +122,13 @@ impl<F: Family> Network<F> {
         }
         let network = self.clone();
         let draft: String = draft.unwrap_or_default().chars().take(DRAFT_CHARACTERS).collect();
-        pool.submit(priority, move |worker| Ok(ControlFlow::Break(network.transcribe(&audio, expect, &draft, worker))))
+        pool.submit(priority, move |worker| Ok(ControlFlow::Break(network.transcribe(&audio, task, &draft, worker))))
     }
 
-    fn transcribe(&self, audio: &Audio, expect: Expect, draft: &str, worker: &Worker) -> Transcript {
+    fn transcribe(&self, audio: &Audio, task: (Expect, Language), draft: &str, worker: &Worker) -> Transcript {
         let draft = self.vocabulary.tokens(draft);
         for samples in prepare::inputs(audio).take_while(|_| !worker.is_cancelled()) {
-            let Hypothesis { text, fluency, ceiling } = self.decode(samples, expect, &draft, worker);
+            let Hypothesis { text, fluency, ceiling } = self.decode(samples, task, &draft, worker);
             if fluency >= WILD_GUESS && is_speech(&text) {
                 return Transcript { text, confidence: fluency.min(ceiling) };
             }
@@ -131,11 +136,18 @@ impl<F: Family> Network<F> {
         Transcript::default()
     }
 
-    fn decode(&self, samples: Vec<f32>, expect: Expect, draft: &[Token], worker: &Worker) -> Hypothesis {
-        let limit = SPARE_TOKENS + samples.len() * TOKENS_PER_SECOND / RATE.hz() as usize;
+    fn decode(
+        &self,
+        samples: Vec<f32>,
+        (expect, language): (Expect, Language),
+        draft: &[Token],
+        worker: &Worker,
+    ) -> Hypothesis {
+        let pace = if language == Language::Japanese { JAPANESE_TOKENS_PER_SECOND } else { TOKENS_PER_SECOND };
+        let limit = SPARE_TOKENS + samples.len() * pace / RATE.hz() as usize;
         let bursts = prepare::bursts(&samples);
         let decoding = self.decoder.start(&self.family.encode(&samples));
-        let opening = F::opening(&self.vocabulary, expect);
+        let opening = F::opening(&self.vocabulary, expect, language);
         let mut tree = Tree::new(decoding, &self.vocabulary, &opening, &draft[..draft.len().min(FIRST_GUESSES)]);
         if expect == Expect::Words || tree.seems_silent() && !F::MISSES_BARE_DIGITS {
             return greedy::search(&mut tree, draft, limit, worker);
@@ -148,8 +160,8 @@ impl<F: Family> Network<F> {
     }
 }
 
-/// The models write noise as a lone "You", and music between notes.
+/// The models write noise as a lone "You" or as a video's thanks for watching, and music between notes.
 fn is_speech(text: &str) -> bool {
     let words = text.trim_matches(|symbol: char| !symbol.is_alphanumeric());
-    !words.is_empty() && !words.eq_ignore_ascii_case("you") && !text.starts_with('♪')
+    !words.is_empty() && !words.eq_ignore_ascii_case("you") && !text.starts_with('♪') && !text.contains("ご視聴")
 }

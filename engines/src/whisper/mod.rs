@@ -1,4 +1,4 @@
-//! Whisper, the embedded recogniser that checks numbers. It shares no weights or front end with Moonshine.
+//! Whisper, the embedded recogniser that checks numbers and hears Japanese. It shares no weights or front end with Moonshine.
 
 mod encoder;
 mod mel;
@@ -9,7 +9,7 @@ use earwitness_media_core::Audio;
 
 use crate::recognition::{Family, Network, Opening, Vocabulary, export};
 use crate::transformer::{Activation, Decoder, Encoded, Layout, Positions, Token, Weights};
-use crate::{Expect, Job, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
+use crate::{Expect, Job, Language, ModelError, ModelStore, Pool, Priority, Recogniser, Transcript};
 use encoder::Encoder;
 
 const NAME: &str = "whisper-base";
@@ -23,8 +23,15 @@ const SHA256: [&str; 3] = [
 const END: Token = 50_257;
 const EARLIER_TEXT: Token = 50_361;
 const NO_SPEECH: Token = 50_362;
-/// Start, English, transcribe, with no timestamps.
-const TASK: [Token; 4] = [50_258, 50_259, 50_359, 50_363];
+const START: Token = 50_258;
+const ENGLISH: Token = 50_259;
+const JAPANESE: Token = 50_266;
+/// Transcribe, with no timestamps.
+const TASK: [Token; 2] = [50_359, 50_363];
+/// Without some text before, Japanese comes with no stops and in the wrong kanji. It holds no value and no assent,
+/// so that an echo of it proves nothing.
+const JAPANESE_MANNER: &str =
+    "お電話ありがとうございます。ご予約は何名様、何時でしょうか？お名前と料金、空席を確認いたします。";
 /// Whisper learned from captions, which use these for what is not speech.
 const CAPTION_MARKS: &[u8] = b"\"#()*<=>[\\]^_`{|}~\n";
 /// 140 ms more silence before the speech, without which a first digit is often skipped.
@@ -39,18 +46,29 @@ const LAYOUT: Layout = Layout {
     last_norm: "layer_norm",
 };
 
-/// English speech recognition in process, by `whisper-base`. Clones share the model.
+/// Speech recognition in process, by `whisper-base`. Clones share the model.
 #[derive(Clone)]
 pub struct Whisper {
     network: Arc<Network<Encoder>>,
+    language: Language,
     pool: Pool,
 }
 
 impl Whisper {
-    /// Loads the model, downloading it if need be, and warms it up on `pool`.
+    /// Loads the model, downloading it if need be, and warms it up on `pool`. It hears English.
     pub async fn load(store: &ModelStore, pool: &Pool) -> Result<Self, ModelError> {
         let files = export(&format!("onnx-community/{NAME}"), REVISION, SHA256);
-        Ok(Self { network: Network::load(NAME, files, store, pool).await?, pool: pool.clone() })
+        Ok(Self {
+            network: Network::load(NAME, files, store, pool).await?,
+            language: Language::English,
+            pool: pool.clone(),
+        })
+    }
+
+    /// The same model, for speech in `language`.
+    #[must_use]
+    pub fn hearing(&self, language: Language) -> Self {
+        Self { language, ..self.clone() }
     }
 }
 
@@ -69,7 +87,9 @@ impl Recogniser for Whisper {
     }
 
     fn recognise_as(&self, audio: Audio, expect: Expect, draft: Option<&str>, priority: Priority) -> Job<Transcript> {
-        self.network.recognise(&self.pool, audio, expect, draft, priority)
+        // The search among rival numbers knows only English words.
+        let expect = if self.language == Language::English { expect } else { Expect::Words };
+        self.network.recognise(&self.pool, audio, (expect, self.language), draft, priority)
     }
 }
 
@@ -90,8 +110,10 @@ impl Family for Encoder {
 
     /// Whisper goes on in the manner of the text before, so it is shown some of the expected kind. Where it is unsure
     /// it leans to the digits shown most, and away from the last.
-    fn opening(vocabulary: &Vocabulary, expect: Expect) -> Opening {
+    fn opening(vocabulary: &Vocabulary, expect: Expect, language: Language) -> Opening {
+        let is_japanese = language == Language::Japanese;
         let manner = match expect {
+            _ if is_japanese => JAPANESE_MANNER,
             Expect::Words | Expect::Amount => "",
             Expect::Digits => {
                 "Four, zero, seven. Nine, nine, five, one. Six, seven, three, eight, zero. Five, two, six, four, seven. Next."
@@ -102,7 +124,8 @@ impl Family for Encoder {
         };
         let mut tokens = vocabulary.tokens(manner);
         tokens.splice(..0, tokens.first().map(|_| EARLIER_TEXT));
-        Opening { no_speech: (tokens.len(), NO_SPEECH), tokens: [&tokens[..], &TASK].concat() }
+        let start = [START, if is_japanese { JAPANESE } else { ENGLISH }];
+        Opening { no_speech: (tokens.len(), NO_SPEECH), tokens: [&tokens[..], &start, &TASK].concat() }
     }
 }
 

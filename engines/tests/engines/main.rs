@@ -1,13 +1,16 @@
 //! The engines, as the far end of a telephone line hears them.
 
 mod downloads;
+mod japanese;
 mod mock_hub;
 mod numbers;
+mod plumbing;
 mod reading;
 mod recognition;
 mod round_trip;
 mod scheduling;
 mod speech;
+mod vendors;
 
 use earwitness_engines::{
     ModelStore, Moonshine, MoonshineSize, Piper, Pool, Priority, Recogniser, Transcript, Voice, Whisper, spoken_form,

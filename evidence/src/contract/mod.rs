@@ -212,6 +212,10 @@ pub enum Action {
     SharePhone,
     /// Give out the user's name.
     ShareName,
+    /// Put the other party through to a person.
+    Transfer,
+    /// Press keys.
+    Keypad,
 }
 
 /// A language that calls are held in.

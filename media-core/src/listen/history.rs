@@ -38,9 +38,13 @@ impl History {
 
     /// Copies the part of `wanted` that is still held.
     pub(super) fn copy(&self, wanted: Range<usize>) -> Vec<f32> {
+        self.read(wanted).map(sample_from_i16).collect()
+    }
+
+    pub(super) fn read(&self, wanted: Range<usize>) -> impl ExactSizeIterator<Item = i16> {
         let held = self.held();
         let index = |sample: usize| sample.clamp(held.start, held.end) - held.start;
         let (from, to) = (index(wanted.start), index(wanted.end));
-        self.ring.range(from..to.max(from)).copied().map(sample_from_i16).collect()
+        self.ring.range(from..to.max(from)).copied()
     }
 }

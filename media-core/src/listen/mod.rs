@@ -154,6 +154,11 @@ impl Listener {
         self.gate.is_stirring(self.position())
     }
 
+    /// The 16-bit samples from number `first` on, less any echo, as far as they have been judged.
+    pub fn cleaned(&self, first: usize) -> impl ExactSizeIterator<Item = i16> {
+        self.history.read(first..self.judged)
+    }
+
     /// Copies `speech` with its pre-roll and tail, less any echo, at 16 kHz, for a recogniser. This allocates.
     ///
     /// Whatever lies before [`earliest`](Self::earliest) or after [`position`](Self::position) is left out.

@@ -41,9 +41,15 @@ impl Clip {
                 let audio = audio.resampled(G711::RATE);
                 let (bytes, mut sound) = (codec.encode(&audio), G711::MuLaw.encode(&audio).to_vec());
                 sound.resize(bytes.len() / crate::OPUS_PACKET_BYTES * FRAME_SAMPLES, G711::MuLaw.silence());
-                Self { codec, bytes: bytes.clone(), ..Self::new(G711::MuLaw, sound.into()) }
+                Self::new(G711::MuLaw, sound.into()).sent_as(codec, bytes)
             }
         }
+    }
+
+    /// The same sound, with other bytes for the wire.
+    #[cfg(feature = "opus")]
+    pub(super) fn sent_as(self, codec: Codec, bytes: Bytes) -> Self {
+        Self { codec, bytes: bytes.clone(), ..self }
     }
 
     /// How it is encoded.
@@ -86,7 +92,8 @@ impl Clip {
         self.sound.1.len()
     }
 
-    pub(super) fn samples(&self, from: usize) -> impl Iterator<Item = f32> {
+    /// What it sounds like from sample number `from` on.
+    pub fn samples(&self, from: usize) -> impl Iterator<Item = f32> {
         let (law, bytes) = &self.sound;
         bytes.iter().skip(from).map(|&byte| law.decode_sample(byte))
     }

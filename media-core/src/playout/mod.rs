@@ -2,6 +2,7 @@
 
 mod clip;
 mod codec;
+mod encoder;
 mod timeline;
 
 use std::collections::VecDeque;
@@ -11,6 +12,7 @@ use bytes::Bytes;
 
 pub use self::clip::{Clip, ClipId};
 pub use self::codec::Codec;
+pub use self::encoder::ClipEncoder;
 use self::timeline::Timeline;
 use crate::{G711, MediaTime};
 
@@ -97,6 +99,8 @@ struct Queued {
     clip: Clip,
     mark: MarkId,
     sent: usize,
+    /// More of the clip is still to come.
+    is_growing: bool,
     /// When the part sent so far starts and stops playing.
     span: Option<(MediaTime, MediaTime)>,
     mark_sent: bool,
@@ -139,12 +143,22 @@ impl Playout {
             clip,
             mark: MarkId(self.next_mark),
             sent: 0,
+            is_growing: false,
             span: None,
             mark_sent: false,
             mark_echoed: false,
             start_reported: false,
         });
         Ok(())
+    }
+
+    /// Replaces the clip that was queued last with a longer one that starts the same.
+    ///
+    /// Until it `is_whole`, the queue waits at its end, and it gets no mark. Queue nothing after it before then.
+    pub fn grow(&mut self, clip: Clip, is_whole: bool) {
+        if let Some(last) = self.queue.back_mut().filter(|last| !last.mark_sent && last.sent <= clip.len()) {
+            (last.clip, last.is_growing) = (clip, !is_whole);
+        }
     }
 
     /// The next thing to send or to know, if there is one yet. Audio comes first.
@@ -213,8 +227,10 @@ impl Playout {
 
     fn send_due(&self) -> Option<MediaTime> {
         let queued = self.queue.iter().find(|queued| !queued.mark_sent)?;
-        let only_mark_left = queued.sent == queued.clip.len();
-        Some(if only_mark_left { MediaTime::ZERO } else { self.timeline.end() + self.config.chunk - self.config.lead })
+        if queued.sent == queued.clip.len() {
+            return (!queued.is_growing).then_some(MediaTime::ZERO);
+        }
+        Some(self.timeline.end() + self.config.chunk - self.config.lead)
     }
 
     fn send(&mut self, now: MediaTime) -> Option<PlayoutEvent> {

@@ -1,5 +1,7 @@
 use earwitness_media_core::PlayoutEvent::{Finished, SendAudio, SendMark, Started};
-use earwitness_media_core::{Audio, Clip, ClipId, G711, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull};
+use earwitness_media_core::{
+    Audio, Clip, ClipEncoder, ClipId, G711, MarkId, Playout, PlayoutConfig, PlayoutEvent, PlayoutFull, SampleRate,
+};
 use proptest::prelude::*;
 
 use crate::signals::{at, ms, quiet, seeded, voice};
@@ -151,4 +153,38 @@ fn an_opus_clip_goes_out_in_whole_packets_and_is_recorded_as_it_sounds() {
     assert_eq!(sent.concat(), clip.bytes().to_vec());
     assert_eq!(flush(&mut playout, 99), [99]);
     assert!(crate::signals::error(playout.played(at(0), 792), &speech.samples()[..792]) < 0.01);
+}
+
+#[test]
+fn a_growing_clip_plays_at_once_and_gets_its_mark_only_when_whole() {
+    let mut playout = playing(&[100]);
+    playout.grow(clip(100), false);
+    assert_eq!(drain(&mut playout, 0), [SendAudio(clip(100).bytes().clone()), Started { id: ClipId(1), at: at(0) }]);
+    assert_eq!((drain(&mut playout, 150), playout.next_wake()), (vec![], None));
+
+    playout.grow(clip(300), true);
+    assert_eq!(drain(&mut playout, 150), [SendAudio(clip(300).bytes().slice(800..)), SendMark(MarkId(1))]);
+    assert_eq!((flush(&mut playout, 250), playout.underruns()), (vec![200], 1));
+}
+
+#[test]
+fn a_clip_is_the_same_however_its_audio_was_split() {
+    let (rate, samples) =
+        (SampleRate::HZ_24000, (0..12_345).map(|at| 0.3 * (at as f32 * 0.1).sin()).collect::<Vec<_>>());
+    let codecs = [
+        G711::ALaw.into(),
+        #[cfg(feature = "opus")]
+        earwitness_media_core::Codec::Opus,
+    ];
+    for codec in codecs {
+        let [whole, split] = [samples.len(), 701].map(|length| {
+            let mut encoder = ClipEncoder::new(codec);
+            let so_far: Vec<_> = samples.chunks(length).map(|it| encoder.push(&Audio::new(rate, it.into()))).collect();
+            let clip = encoder.finish();
+            assert!(so_far.iter().all(|part| clip.bytes().starts_with(part.bytes())));
+            clip
+        });
+        assert_eq!((whole.codec(), whole.duration()), (codec, ms(540)));
+        assert_eq!(whole, split);
+    }
 }

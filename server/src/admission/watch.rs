@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use earwitness_engines::{Pool, PoolWork, Priority};
+use earwitness_engines::{Pool, PoolWork, Priority, Recognisers};
 use earwitness_media_core::G711;
 use futures_util::future::join_all;
 use tokio::runtime::{Handle, RuntimeMetrics};
@@ -32,13 +32,16 @@ const CALLS_FOR_EACH_RUNTIME_THREAD: f64 = 320.0;
 const RUNTIME_PATIENCE: Duration = Duration::from_millis(40);
 const FEW_FOR_EACH_RUNTIME_THREAD: usize = 16;
 
-/// Has idle engines speak one turn and hear it, and returns the time that it took of the pool's threads.
+/// Has the embedded engines speak one turn and hear it, and returns the time that it took of the pool's threads.
 pub(crate) async fn cost_of_a_turn(engines: &Engines) -> Duration {
     let before = spent(engines.pool.work());
     // An engine that fails here fails its calls too, and they report it.
-    if let Ok(clip) = engines.speech.render(TURN.into(), G711::MuLaw, Priority::Speculative).await {
-        let ears = [Some(&engines.recogniser), engines.second.as_ref()].into_iter().flatten();
-        join_all(ears.map(|ear| ear.recognise(clip.audio(), None, Priority::Speculative))).await;
+    if let Some(voice) = engines.speech.voices.embedded()
+        && let Ok(audio) = voice.speak(TURN, Priority::Speculative).await
+    {
+        let audio = audio.resampled(G711::RATE);
+        let ears = [&engines.recogniser, &engines.second].into_iter().filter_map(Recognisers::embedded);
+        join_all(ears.map(|ear| ear.recognise(audio.clone(), None, Priority::Speculative))).await;
     }
     spent(engines.pool.work()) - before
 }

@@ -143,3 +143,9 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
 fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     tokio::runtime::Runtime::new()?.block_on(work)
 }
+
+/// For a command with no call, whose log would otherwise say that a vendor failed and another engine took over.
+fn show_warnings() {
+    let lines = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN);
+    lines.without_time().with_target(false).init();
+}

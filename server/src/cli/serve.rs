@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use super::{client, input};
 use crate::tunnel::Tunnel;
-use crate::{Answering, Config, Engines, Job, Server, telemetry};
+use crate::{AgentSettings, Answering, Config, Engines, Job, Server, telemetry};
 
 /// How long calls that were ended at once may take to be saved. Only a store that is down takes longer.
 const LAST_WRITES: Duration = Duration::from_secs(15);
@@ -29,6 +29,9 @@ pub(super) struct Args {
     /// The job for calls that come in, in JSON or YAML [default: take a message]
     #[arg(long, value_name = "FILE")]
     contract: Option<PathBuf>,
+    /// Let this ConversationRelay application do the talking [default: the config's agents, or the built-in one]
+    #[arg(long, value_name = "WS_URL")]
+    relay: Option<String>,
     /// Get a public address from cloudflared or ngrok
     #[arg(long)]
     tunnel: bool,
@@ -36,6 +39,9 @@ pub(super) struct Args {
 
 pub(super) async fn run(args: Args, mut config: Config) -> anyhow::Result<ExitCode> {
     config.listen = args.listen.unwrap_or(config.listen);
+    if let Some(url) = &args.relay {
+        config.agents.insert(0, AgentSettings::relay(url).map_err(anyhow::Error::msg)?);
+    }
     let answering = answering(args.contract.as_deref(), &config)?;
     serve(config, answering, None, args.tunnel).await
 }
@@ -87,15 +93,16 @@ async fn serve(
 
 /// Reads the contracts for incoming calls. Each is checked now, so that none can fail a caller later.
 pub fn answering(usual: Option<&Path>, config: &Config) -> anyhow::Result<Answering> {
-    let load = |path: &Path| {
-        Job::new(Arc::new(input::contract(path)?))
+    let load = |path: &Path, ours: &str| {
+        Job::for_agents(Arc::new(input::contract(path)?), &config.agents, ours)
+            .and_then(|job| job.voiced_by(&config.engines))
             .with_context(|| format!("cannot run the contract {}", path.display()))
     };
-    let mut answering = Answering::from(usual.or(config.contract.as_deref()).map(load).transpose()?);
+    let mut answering = Answering::from(usual.or(config.contract.as_deref()).map(|path| load(path, "")).transpose()?);
     for (number, path) in &config.numbers {
         let is_whole = number.starts_with('+') && !number.contains(char::is_alphabetic);
         ensure!(is_whole, "write each of [numbers] with its country code, such as \"+12025550100\"; not {number:?}");
-        answering.add(number, load(path)?);
+        answering.add(number, load(path, number)?);
     }
     Ok(answering)
 }

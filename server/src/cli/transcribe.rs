@@ -96,6 +96,7 @@ struct Listener {
 
 /// A bad file gets an error in its place, so that results stay in step with the files.
 pub(super) async fn run(args: &Args, config: &Config) -> anyhow::Result<ExitCode> {
+    super::show_warnings();
     let pool = engines::pool(config)?;
     let check = async {
         let Some(wanted) = args.expect else { return Ok(None) };

@@ -164,6 +164,7 @@ async fn hear(path: &Path, options: Options, bar: Bar, config: &Config) -> anyho
     };
     let recording = Recording::open(path)?;
     let contract = options.contract.context("a recording needs `--contract FILE` to say what the job was")?;
+    super::show_warnings();
     let pool = engines::pool(config)?;
     let (first, second) = tokio::try_join!(engines::recogniser(config, &pool), engines::second(config, &pool))?;
     let engine = bar.engine(contract.clone(), options.reference_date);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use earwitness_call::BuiltIn;
-use earwitness_evidence::{Contract, Value};
+use earwitness_evidence::{Contract, Language, Value};
 use earwitness_simulator::Scenario;
 use earwitness_store::Unhealthy::DatabaseDown;
 use earwitness_store::{Created, Idempotency, NewCall, Scope, StoredCall, Token};
@@ -147,7 +147,7 @@ impl Desk {
         let call = match order.to.strip_prefix(SIMULATOR) {
             Some(id) => {
                 let Simulation(scenario) = Simulation::new(id, order.contract.clone(), self.board.config.today())?;
-                order.options.audio = Some(order.options.audio != Some(false) && Job::has_voice(scenario.language()));
+                order.options.audio = Some(order.options.audio != Some(false) && scenario.language() == Language::En);
                 NewCall::new(order.to, scenario.contract())
             }
             None => self.real_call(&order).await?,
@@ -172,7 +172,8 @@ impl Desk {
             return Err(invalid("options.audio and options.seed are for `sim:` calls only"));
         }
         let callee = self.policy.permit(&order.to, order.options.timezone.clone()).await?;
-        let job = Job::new(order.contract.clone().ok_or_else(|| invalid("a call to a phone needs a contract"))?)?;
+        let contract = order.contract.clone().ok_or_else(|| invalid("a call to a phone needs a contract"))?;
+        let job = Job::for_agents(contract, &self.board.config.agents, "")?.voiced_by(&self.board.config.engines)?;
         let due = order.not_before.unwrap_or(Timestamp::MIN).max(Timestamp::now());
         if order.options.scheduled || order.options.redials > 0 {
             let Some(allowed) = self.policy.next_allowed(&callee, due) else {

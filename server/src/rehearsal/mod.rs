@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use earwitness_call::{BuiltIn, Call, Event, EventKind, Latency, Record, RecordError, Said, Setup};
+use earwitness_call::{BuiltIn, Event, EventKind, Latency, Record, RecordError, Said, Setup};
 use earwitness_engines::EngineError;
 use earwitness_evidence::Source;
 use earwitness_media_core::{G711, recording_tap};
@@ -20,6 +20,7 @@ use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, watch};
 use tokio::task::{JoinError, JoinHandle};
 
+use crate::agents::{self, Staff};
 use crate::config::Config;
 use crate::desk::SIMULATOR;
 use crate::job::{Job, JobError};
@@ -92,15 +93,16 @@ pub struct Rehearsed {
 impl Rehearsal<'_> {
     /// Holds the call in real time. `on_turn` gets each turn, with the reply time of the agent's.
     ///
-    /// Only the folders and engines of `config` are used.
+    /// Only the folders, engines and agents of `config` are used.
     pub async fn run(
         &self,
         config: &Config,
         on_turn: impl FnMut(&Said, Option<Duration>),
     ) -> Result<Rehearsed, RehearsalError> {
         // A mistake is reported before the models load.
-        self.job()?;
+        self.job()?.voiced_by(&config.engines)?;
         self.far_side()?;
+        agents::check(&config.agents).map_err(ServeError::from)?;
         self.run_on(&Stage::load(config).await?, config, on_turn).await
     }
 
@@ -140,10 +142,10 @@ impl Rehearsal<'_> {
         let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
         let agent = BuiltIn::new(contract.clone(), today).map_err(JobError::from)?;
         let (call_id, transport) = (leg.call().sid.clone(), leg.carrier().into());
-        let call = Call::new(Setup { call_id, contract, today, transport, incoming: false }, Box::new(agent));
+        let staff = Staff::alone(Setup { call_id, contract, today, transport, incoming: false }, agent);
         let (tap, _) = recording_tap(leg.rate(), Duration::ZERO);
         let (mut events, reply_times) = (Vec::new(), watch::Sender::default());
-        let session = Session::new(leg, call, stage.engines.clone(), tap);
+        let session = Session::new(leg, staff, &stage.engines, tap);
         let agent = session.run(mpsc::channel(1).1, |event| events.push(event));
         tokio::join!(far_end.talk(phone, &reply_times), agent).0?;
         Ok(events)
@@ -156,7 +158,8 @@ impl Rehearsal<'_> {
         reply_times: watch::Sender<Vec<Duration>>,
     ) -> Result<(Leg, Job, JoinHandle<Result<Truth, RehearsalError>>), RehearsalError> {
         let (job, (callee, line)) = (self.job()?, self.far_side()?);
-        let far_end = FarEnd::new(callee, line, stage.callee_ear.clone(), stage.callee_voice.clone());
+        let (ear, voice) = stage.callee(job.contract.language).ok_or(JobError::Language)?;
+        let far_end = FarEnd::new(callee, line, ear, voice);
         let (leg, phone) = line::connect().await?;
         Ok((leg, job, tokio::spawn(async move { far_end.talk(phone, &reply_times).await })))
     }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use earwitness_engines::{Pool, Recogniser, Voice};
+use earwitness_engines::{Pool, Recogniser, Recognisers, Voice};
+use earwitness_evidence::Language;
 
 use crate::config::Config;
 use crate::engines::{self, Engines};
@@ -30,9 +31,20 @@ impl Stage {
 
     /// Adds a callee's voice to engines that are already loaded.
     pub async fn around(engines: Engines, config: &Config) -> Result<Self, ServeError> {
-        let name = CALLEE_VOICES[usize::from(config.engines.voice == CALLEE_VOICES[0])];
+        let name = CALLEE_VOICES[usize::from(engines.speech.voices.names().contains(&CALLEE_VOICES[0]))];
         let callee_voice = engines::voice(config, name, &engines.pool).await?;
-        Ok(Self { callee_ear: engines.recogniser.clone(), engines, callee_voice })
+        // The callee is nobody's to pay for, so it never uses a vendor.
+        let callee_ear = engines.recogniser.embedded().cloned().unwrap_or_else(|| Arc::new(Recognisers::default()));
+        Ok(Self { callee_ear, engines, callee_voice })
+    }
+
+    /// How the callee hears and speaks in `language`. In Japanese it shares the agent's embedded engines.
+    pub(super) fn callee(&self, language: Language) -> Option<(Arc<dyn Recogniser>, Arc<dyn Voice>)> {
+        let Engines { recogniser, speech, .. } = self.engines.speaking(language);
+        match language {
+            Language::En => Some((self.callee_ear.clone(), self.callee_voice.clone())),
+            Language::Ja => recogniser.embedded().cloned().zip(speech.voices.embedded().cloned()),
+        }
     }
 
     /// The inference threads, for loading other voices.

@@ -8,13 +8,14 @@ mod speaker;
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
-use earwitness_call::{AnsweredBy, Call, CallTime, Command, Ear, EndReason, Event, Input, Moment};
-use earwitness_engines::{EngineError, Job, Priority};
+use earwitness_call::{AnsweredBy, Call, CallTime, Command, Ear, EndReason, Event, Input, Moment, Usage};
+use earwitness_engines::{Ears, Reading, Readings, Request};
 use earwitness_media_core::{Listener, MediaClock, MediaTime, RecordingTap, SoundDetector, SpeechEvent};
 use earwitness_sip_bridge::{Leg, LegCommand, LegEnd, LegEvent};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
+use crate::agents::{Inbox, Staff};
 use crate::engines::{self, Engines};
 use crate::sockets::Counted;
 use recognitions::Recognitions;
@@ -28,7 +29,7 @@ pub(crate) struct Session {
     leg: Leg,
     leg_open: bool,
     call: Call,
-    engines: Engines,
+    ears: Ears,
     started: Instant,
     clock: MediaClock,
     listener: Listener,
@@ -36,25 +37,30 @@ pub(crate) struct Session {
     recognitions: Recognitions,
     speaker: Speaker,
     tap: RecordingTap,
+    readings: Readings,
+    inbox: Inbox,
     /// What has happened and the call has yet to be told. Its room is used again.
     inputs: Vec<Input>,
 }
 
 impl Session {
-    pub fn new(leg: Leg, call: Call, engines: Engines, tap: RecordingTap) -> Self {
+    pub fn new(leg: Leg, staff: Staff, engines: &Engines, tap: RecordingTap) -> Self {
+        let Staff { call, inbox, meter, readings } = staff;
         Self {
             started: leg.started(),
             clock: MediaClock::new(leg.started()),
             listener: Listener::new(leg.rate()),
             sounds: SoundDetector::new(leg.rate()),
             recognitions: Recognitions::default(),
-            speaker: Speaker::new(engines.speech.clone(), leg.codec()),
+            ears: Ears::open(engines.recogniser.clone(), engines.second.clone(), leg.rate(), meter.clone()),
+            speaker: Speaker::new(engines.speech.clone(), inbox.streams.clone(), leg.codec(), meter),
             inputs: Vec::with_capacity(8),
             leg_open: true,
             leg,
             call,
-            engines,
             tap,
+            readings,
+            inbox,
         }
     }
 
@@ -78,6 +84,8 @@ impl Session {
                         let sent = self.speaker.played(at, samples.len());
                         self.listener.set_sent(sent);
                         self.listener.push(samples, |event| self.inputs.push(speech_input(event)));
+                        self.ears.follow(&self.listener, sent);
+                        self.inbox.follow(&self.listener);
                         self.sounds.push(samples, |event| self.inputs.push(Input::Sound(event)));
                         self.clock.observe(instant(), self.listener.position());
                         self.tap.push(at, samples, sent);
@@ -100,8 +108,13 @@ impl Session {
                 },
                 input = self.recognitions.next() => self.inputs.push(input),
                 rendered = self.speaker.rendered() => {
-                    self.inputs.extend(rendered.err().map(|cause| Input::Failed(EndReason::Error, cause)));
+                    self.inputs.extend(rendered.unwrap_or_else(|cause| Some(Input::Failed(EndReason::Error, cause))));
                 }
+                span = self.ears.stray() => {
+                    self.inputs.extend([Input::SpeechStarted(span.start), Input::SpeechPaused(span.end)]);
+                }
+                readings = self.readings.next() => self.inputs.extend(readings.into_iter().map(meter_input)),
+                Some(input) = self.inbox.next() => self.inputs.push(input),
                 Some(input) = control.recv() => self.inputs.push(input),
                 () = &mut timer => {
                     armed = None;
@@ -134,16 +147,9 @@ impl Session {
     async fn obey(&mut self, command: Command, record: &mut impl FnMut(Event)) {
         match command {
             Command::Recognise { job, ear, expect, from, to, draft } => {
-                let recogniser =
-                    if ear == Ear::First { Some(&self.engines.recogniser) } else { self.engines.second.as_ref() };
-                let work = match recogniser {
-                    Some(recogniser) => {
-                        let audio = self.listener.excerpt(from..to);
-                        recogniser.recognise_as(audio, engines::expect(expect), draft.as_deref(), Priority::Live)
-                    }
-                    None => Job::ready(Err(EngineError::Inference("there is no second recogniser".into()))),
-                };
-                self.recognitions.start(job, work);
+                let (is_second, expect) = (ear == Ear::Second, engines::expect(expect));
+                let request = Request { span: from..to, is_second, expect, draft };
+                self.recognitions.start(job, self.ears.recognise(&self.listener, request));
             }
             Command::CancelRecognition(job) => self.recognitions.cancel(job),
             Command::Prepare(text) => self.speaker.prepare(text),
@@ -157,6 +163,7 @@ impl Session {
             }
             Command::HangUp => {
                 self.leg_open = false;
+                self.ears.end();
                 self.leg.send(LegCommand::HangUp).await;
             }
             Command::Log(event) => record(event),
@@ -185,6 +192,13 @@ fn speech_input(event: SpeechEvent) -> Input {
     match event {
         SpeechEvent::SpeechStarted { at } => Input::SpeechStarted(at),
         SpeechEvent::PauseBegan { at } => Input::SpeechPaused(at),
+    }
+}
+
+fn meter_input(reading: Reading) -> Input {
+    match reading {
+        Reading::Used { engine, unit, amount, usd } => Input::Used(Usage { engine, unit: unit.into(), amount, usd }),
+        Reading::Fault(message) => Input::Trouble(message),
     }
 }
 

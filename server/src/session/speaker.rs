@@ -1,15 +1,23 @@
-//! The agent's lines on their way out: rendered, then played in order.
+//! The agent's lines on their way out: played in order, each from its first audio on.
 
 use std::collections::VecDeque;
-use std::future::{pending, ready};
+use std::future::pending;
 use std::time::Duration;
 
 use axum::body::Bytes;
-use earwitness_call::{Cut, EndReason, Input, LineId, Speech};
-use earwitness_engines::Priority;
+use earwitness_call::{Cut, EndReason, Input, LineId, OwnAudio, Speech};
+use earwitness_engines::{Meter, Piece, Priority};
 use earwitness_media_core::{ClipId, Codec, MarkId, MediaTime, Playout, PlayoutConfig, PlayoutEvent};
+use futures_util::stream;
 
-use crate::speech_cache::{Rendering, SpeechCache, encoded};
+use crate::agents::Streams;
+use crate::rendering::{Progress, Rendering};
+use crate::speech_cache::SpeechCache;
+
+/// A line that is still arriving is taken to last this long for each byte of its text, and at least this much
+/// longer than what has come. Were it taken to be nearly over, the callee could not interrupt it.
+const EACH_BYTE: Duration = Duration::from_millis(65);
+const STILL_TO_COME: Duration = Duration::from_secs(1);
 
 /// Something for the session to pass on.
 pub(super) enum Output {
@@ -18,29 +26,44 @@ pub(super) enum Output {
     Input(Input),
 }
 
+/// A line whose audio has not all arrived.
+struct Coming {
+    id: LineId,
+    rendering: Rendering,
+    /// Where it was broken off.
+    from: Duration,
+    likely_length: Duration,
+    is_queued: bool,
+    has_failed: bool,
+}
+
 pub(super) struct Speaker {
     cache: SpeechCache,
+    streams: Streams,
     codec: Codec,
-    /// Each line on its way, with where it was broken off.
-    rendering: VecDeque<(LineId, Rendering, Duration)>,
+    meter: Meter,
+    coming: VecDeque<Coming>,
     /// The length of each line that is queued and has not started.
     lengths: VecDeque<Duration>,
     playout: Playout,
 }
 
 impl Speaker {
-    pub fn new(cache: SpeechCache, codec: impl Into<Codec>) -> Self {
+    pub fn new(cache: SpeechCache, streams: Streams, codec: impl Into<Codec>, meter: Meter) -> Self {
+        cache.voices.warm(&meter);
         Self {
             cache,
+            streams,
             codec: codec.into(),
-            rendering: VecDeque::new(),
+            meter,
+            coming: VecDeque::new(),
             lengths: VecDeque::new(),
             playout: Playout::new(PlayoutConfig::default()),
         }
     }
 
     pub fn prepare(&self, text: String) {
-        drop(self.cache.render(text, self.codec, Priority::Speculative));
+        self.cache.prepare(&text, self.codec, &self.meter);
     }
 
     pub fn say(&mut self, line: LineId, speech: Speech) {
@@ -48,24 +71,41 @@ impl Speaker {
     }
 
     /// Says the rest of a line, from a gap just before `from`. Its length and any cut count from that gap.
-    pub fn say_from(&mut self, line: LineId, speech: Speech, from: Duration) {
+    pub fn say_from(&mut self, id: LineId, speech: Speech, from: Duration) {
         let rendering = match speech.audio {
-            Some(audio) => encoded(self.codec, ready(Ok(audio))),
-            None => self.cache.render(speech.text, self.codec, Priority::Live),
+            Some(OwnAudio::Whole(audio)) => Rendering::of(self.codec, stream::iter([Ok(Piece::Whole(audio))])),
+            Some(OwnAudio::Stream(number)) => {
+                self.streams.get(number).unwrap_or_else(|| Rendering::of(self.codec, stream::empty()))
+            }
+            None => self.cache.render(&speech.text, self.codec, Priority::Live, &self.meter),
         };
-        self.rendering.push_back((line, rendering, from));
+        let likely_length = EACH_BYTE * speech.text.len() as u32;
+        self.coming.push_back(Coming { id, rendering, from, likely_length, is_queued: false, has_failed: false });
     }
 
-    /// Queues the next line once it is rendered. Cancel-safe, and pending for as long as there is none.
-    pub async fn rendered(&mut self) -> Result<(), String> {
-        let Some((line, rendering, from)) = self.rendering.front_mut() else { return pending().await };
-        let (id, from, clip) = (ClipId(line.0), *from, rendering.await);
-        self.rendering.pop_front();
-        let clip = clip.map_err(|error| format!("the voice failed: {error}"))?.resumed_at(from);
-        let length = clip.duration();
-        self.playout.enqueue(id, clip).map_err(|full| full.to_string())?;
-        self.lengths.push_back(length);
-        Ok(())
+    /// Queues more of the next line once it is there, with any news of a line that is already playing.
+    /// Cancel-safe, and pending for as long as there is none.
+    pub async fn rendered(&mut self) -> Result<Option<Input>, String> {
+        let Some(line) = self.coming.front_mut().filter(|line| !line.has_failed) else { return pending().await };
+        let progress = if line.from.is_zero() { line.rendering.next().await } else { line.rendering.whole().await };
+        let (id, from, likely_length) = (line.id, line.from, line.likely_length);
+        let was_queued = std::mem::replace(&mut line.is_queued, true);
+        // A line that failed stays, so that the flush which ends the call reports it as unfinished.
+        line.has_failed = progress.is_err();
+        if progress.as_ref().is_ok_and(|progress| progress.is_whole) {
+            self.coming.pop_front();
+        }
+        let Progress { clip, is_whole } = progress.map_err(|error| format!("the voice failed: {error}"))?;
+        let clip = if from.is_zero() { clip } else { clip.resumed_at(from) };
+        let length = if is_whole { clip.duration() } else { likely_length.max(clip.duration() + STILL_TO_COME) };
+        if !was_queued {
+            self.playout.enqueue(ClipId(id.0), clip.clone()).map_err(|full| full.to_string())?;
+            self.lengths.push_back(length);
+        }
+        self.playout.grow(clip, is_whole);
+        // It is the last in the queue, so it has started only if all have.
+        let unstarted = self.lengths.back_mut().map(|known| *known = length);
+        Ok(unstarted.is_none().then_some(Input::LineLength(id, length)))
     }
 
     pub fn poll(&mut self, now: MediaTime) -> Option<Output> {
@@ -86,12 +126,12 @@ impl Speaker {
 
     /// Drops every line, and reports how far the far end had heard.
     pub fn flush(&mut self, now: MediaTime, inputs: &mut Vec<Input>) {
-        self.rendering.clear();
+        let unfinished = self.coming.drain(..).next().map(|line| line.id);
         self.lengths.clear();
         let mut cut = None;
         for clip in self.playout.flush(now) {
             let line = LineId(clip.id.0);
-            if clip.played < clip.duration {
+            if clip.played < clip.duration || unfinished == Some(line) {
                 cut = Some(Cut { line, played: clip.played });
                 break;
             }

@@ -9,17 +9,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use earwitness_call::{Agent, BuiltIn, Call, EndReason, Event, Input, Setup};
-use earwitness_engines::Priority;
+use earwitness_call::{Agent, BuiltIn, EndReason, Event, Input, Setup};
+use earwitness_engines::Meter;
 use earwitness_media_core::G711;
 use earwitness_sip_bridge::{Direction, Leg};
 use earwitness_store::{CallLog, Live, Node, Status, Store, StoreError};
-use futures_util::future::join_all;
 use tokio::sync::{broadcast, mpsc, watch};
 use tracing::Instrument;
 use tracing::field::Empty;
 
 use crate::admission::{self, Busy, Line, Lines};
+use crate::agents;
 use crate::config::Config;
 use crate::engines::Engines;
 use crate::job::Job;
@@ -86,15 +86,15 @@ impl Switchboard {
     /// Measures the engines and renders the first lines of each job, then takes calls.
     pub async fn open(&self, engines: Engines, jobs: Vec<&Job>) {
         let turn = admission::cost_of_a_turn(&engines).await;
-        let render = |line, priority| engines.speech.render(line, G711::MuLaw, priority);
         let mut later = Vec::new();
         for job in jobs {
             let agent = BuiltIn::new(job.contract.clone(), job.today.unwrap_or_else(|| self.config.today()));
             let mut lines = agent.map(|agent| agent.likely_lines()).unwrap_or_default().into_iter();
-            join_all(lines.by_ref().take(LINES_BEFORE_READY).map(|line| render(line, Priority::Live))).await;
-            later.extend(lines);
+            let speech = &engines.speaking(job.contract.language).speech;
+            speech.prepare_now(lines.by_ref().take(LINES_BEFORE_READY).collect()).await;
+            later.extend(lines.map(|line| (speech, line)));
         }
-        later.into_iter().for_each(|line| drop(render(line, Priority::Speculative)));
+        later.into_iter().for_each(|(speech, line)| speech.prepare(&line, G711::MuLaw.into(), &Meter::unlimited()));
         tokio::spawn(admission::watch(&self.lines, engines.pool.clone(), turn, self.metrics.clone()));
         _ = self.engines.set(engines);
     }
@@ -192,15 +192,13 @@ impl Switchboard {
         let record = record && job.asker.as_ref().is_none_or(|asker| asker.may_be_recorded());
         let (log, tap) = self.node.begin(row, leg.rate(), record);
         let today = job.today.unwrap_or_else(|| self.config.today());
-        let agent = match job.asker {
-            Some(asker) => Ok(Box::new(asker) as Box<dyn Agent>),
-            None => BuiltIn::new(job.contract.clone(), today).map(|agent| Box::new(agent) as Box<dyn Agent>),
-        };
-        if let (Some(engines), Ok(agent)) = (self.engines.get(), agent) {
-            let incoming = leg.call().direction == Direction::Inbound;
-            let mut observer = Observer::new(&self.metrics, job.contract.clone(), today);
-            let setup =
-                Setup { call_id: id.to_string(), contract: job.contract, today, transport: transport.into(), incoming };
+        let (contract, incoming) = (job.contract.clone(), leg.call().direction == Direction::Inbound);
+        let setup = Setup { call_id: id.to_string(), contract, today, transport: transport.into(), incoming };
+        if let Some(engines) = self.engines.get()
+            && let Some(staff) = agents::staff(&self.config, setup, job.asker, &leg)
+        {
+            let engines = engines.speaking(job.contract.language);
+            let mut observer = Observer::new(&self.metrics, job.contract, today);
             let note = |event: Event| {
                 observer.observe(&event.kind);
                 let event = Arc::new(event);
@@ -210,7 +208,7 @@ impl Switchboard {
             tracing::Span::current().record("carrier", transport);
             tracing::info!(call_sid = leg.call().sid, "call started");
             let _talking = self.lines.talk();
-            let session = Session::new(leg, Call::new(setup, agent), engines.clone(), tap);
+            let session = Session::new(leg, staff, engines, tap);
             self.metrics.underruns.inc_by(session.run(control, note).await);
         } else {
             drop((leg, tap));

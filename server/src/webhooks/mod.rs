@@ -4,10 +4,10 @@ mod signature;
 
 use std::time::Duration;
 
+use earwitness_engines::cloud::retry_after;
 use earwitness_store::{Settings, Store, Webhook};
 use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Response, redirect};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -108,7 +108,7 @@ impl Sender {
         let noted = match self.post(&webhook).await {
             Ok(answer) if answer.status().is_success() => self.store.webhook_delivered(&webhook).await,
             failed => {
-                let wait = failed.as_ref().ok().and_then(retry_after);
+                let wait = failed.as_ref().ok().and_then(|answer| retry_after(answer.headers()));
                 // The address may hold a secret.
                 let why = failed.map_or_else(
                     |error| format!("{:#}", anyhow::Error::new(error.without_url())),
@@ -137,12 +137,4 @@ impl Sender {
             .send()
             .await
     }
-}
-
-/// The wait that the receiver asks for, in seconds or as a date.
-fn retry_after(answer: &Response) -> Option<Duration> {
-    let asked = answer.headers().get(RETRY_AFTER)?.to_str().ok()?;
-    let until_date =
-        || Timestamp::now().duration_until(DateTimeParser::new().parse_timestamp(asked).ok()?).try_into().ok();
-    asked.parse().ok().map(Duration::from_secs).or_else(until_date)
 }

@@ -38,7 +38,20 @@ impl Shell {
     /// None of the developer's own accounts, databases or servers can be reached from it.
     pub fn program(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
-        let settings = ["EARWITNESS_", "TWILIO_", "TELNYX_", "PLIVO_", "WAVIX_", "SINCH_", "LIVEKIT_", "OTEL_"];
+        let settings = [
+            "EARWITNESS_",
+            "TWILIO_",
+            "TELNYX_",
+            "PLIVO_",
+            "WAVIX_",
+            "SINCH_",
+            "LIVEKIT_",
+            "DEEPGRAM_",
+            "ELEVENLABS_",
+            "OPENAI_",
+            "GEMINI_",
+            "OTEL_",
+        ];
         for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
             if settings.iter().any(|prefix| name.starts_with(prefix)) && name != "EARWITNESS_MODELS_DIR" {
                 command.env_remove(name);

@@ -1,5 +1,6 @@
 //! The server and its command line, as users meet them.
 
+mod agents;
 mod api;
 mod calls;
 mod client;
@@ -8,6 +9,7 @@ mod crashes;
 mod demo;
 mod doctor;
 mod goals;
+mod japanese;
 #[cfg(feature = "livekit")]
 mod livekit;
 mod metrics;
@@ -29,4 +31,5 @@ mod support;
 mod tls_proxy;
 mod transcribe;
 mod transcripts;
+mod vendors;
 mod webhooks;

@@ -68,12 +68,17 @@ fn each_mistake_at_start_up_is_named() {
 
     for (contract, words) in [
         (CONTRACT.replace("require:", "requires:"), ["line 5", "require"]),
-        (CONTRACT.replace("language: en", ""), ["English", "language: en"]),
         (CONTRACT.replace("reserve: true", "ask: true"), ["booking.yaml", "reserve: true"]),
     ] {
         shell.write("booking.yaml", contract);
         serve(&["--contract", "booking.yaml"], &[]).assert_refused(&words);
     }
+    shell.write("japanese.yaml", CONTRACT.replace("language: en", ""));
+    serve(&["--contract", "japanese.yaml"], &[("EARWITNESS_OPEN_JTALK_VOICE", "missing")]).assert_refused(&[
+        "openai:marin",
+        "open-jtalk",
+        "language: en",
+    ]);
     serve(&["--contract", "missing.json"], &[]).assert_refused(&["missing.json"]);
 
     shell.write("bad.toml", "\n[twilio]\nauth_tokn = 'hunter2'\n");
@@ -85,6 +90,8 @@ fn each_mistake_at_start_up_is_named() {
     for (settings, words) in [
         ("[numbers]\n'+12025550100' = 'chat.yaml'", ["chat.yaml", "chat.casual"]),
         ("[numbers]\n'202-555-0100' = 'chat.yaml'", ["numbers", "country code"]),
+        ("[engines]\nvoice = { use = 'openai:marin', key_env = 'EARWITNESS_KEY' }", ["openai:marin", "EARWITNESS_KEY"]),
+        ("[engines]\nrecogniser = [{ use = 'deepgram:nova-3', ulr = '' }]", ["line 2", "`url`"]),
         ("[dialling]\ncountries = ['UK']", ["line 2", "GB"]),
         ("[store]\nretention_days = 0", ["line 2", "nonzero"]),
         ("[dialling]\nhours = '9-5'", ["line 2", "09:00-20:00"]),

@@ -20,7 +20,7 @@ const MESSAGE: &str = "{goal: phone.message, language: en, budget: {maxDurationM
 
 pub(super) async fn load_models(config: &Config, report: &mut Report) -> Option<Stage> {
     let began = Instant::now();
-    let fix = "check the network, EARWITNESS_MODELS_DIR and engines.voice";
+    let fix = "check the network, EARWITNESS_MODELS_DIR and [engines]";
     let stage = Stage::load(config).await.map_err(|error| report.fail("Models", causes(error), fix)).ok()?;
     report.pass("Models", format_args!("the recognisers and the voice loaded in {:.1?}", began.elapsed()));
     Some(stage)

@@ -1,0 +1,86 @@
+//! Gemini Live, with its own activity detection off.
+
+use std::time::Duration;
+
+use earwitness_media_core::{Audio, SampleRate};
+use serde_json::{Value as Json, json};
+
+use super::{Opened, Opening, Output, Protocol, Wire, encode};
+use crate::Endpoint;
+use crate::cloud::{self, VendorError};
+
+const PATH: &str = "ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent";
+const INPUT: SampleRate = SampleRate::HZ_16000;
+
+pub(super) async fn open(endpoint: &Endpoint, Opening { instructions, voice }: Opening<'_>) -> Opened {
+    let speech = json!({"voiceConfig": {"prebuiltVoiceConfig": {"voiceName": voice.unwrap_or("Kore")}}});
+    let setup = json!({
+        "model": format!("models/{}", endpoint.model.trim_start_matches("models/")),
+        "generationConfig": {"responseModalities": ["AUDIO"], "speechConfig": speech},
+        "systemInstruction": {"parts": [{"text": instructions}]},
+        "outputAudioTranscription": {},
+        "realtimeInputConfig": {"automaticActivityDetection": {"disabled": true}},
+    });
+    let key = endpoint.key.as_ref().map(|key| ("x-goog-api-key", key.expose()));
+    let socket = cloud::connect(&endpoint.at(PATH), key.as_slice()).await?;
+    Ok((socket, json!({"setup": setup}), Box::new(GeminiLive::default())))
+}
+
+#[derive(Default)]
+struct GeminiLive {
+    /// An answer has begun. It stays open until `turnComplete`, which waits for the time that it would take to play.
+    is_open: bool,
+    /// Nothing more is given until then.
+    is_over: bool,
+    /// The next answer was cut before it began, unless another is asked for first.
+    is_unwanted: bool,
+}
+
+impl Protocol for GeminiLive {
+    fn read(&mut self, message: &Json, wire: &mut Wire) -> Result<(), VendorError> {
+        let (content, usage) = (&message["serverContent"], &message["usageMetadata"]);
+        wire.is_ready |= message["setupComplete"].is_object();
+        wire.charge([&usage["promptTokenCount"], &usage["cachedContentTokenCount"], &usage["responseTokenCount"]]);
+        let words = content["outputTranscription"]["text"].as_str();
+        if !self.is_open && (words.is_some() || content["modelTurn"].is_object()) {
+            (self.is_open, self.is_over, wire.pcm) = (true, self.is_unwanted, Default::default());
+        }
+        let has = |flag: &str| content[flag] == true;
+        if self.is_open && !self.is_over {
+            wire.outputs.extend(words.map(|words| Output::Words(words.into())));
+            let parts = content["modelTurn"]["parts"].as_array().into_iter().flatten();
+            for data in parts.filter_map(|part| part["inlineData"].get("data")) {
+                let audio = wire.decode(data)?;
+                wire.give(Output::Audio(audio));
+            }
+            if has("generationComplete") || has("turnComplete") || has("interrupted") {
+                self.is_over = true;
+                wire.give(Output::Done { is_whole: !has("interrupted") });
+            }
+        }
+        self.is_open &= !has("turnComplete");
+        Ok(())
+    }
+
+    fn note(&mut self, text: &str, wire: &mut Wire) {
+        let turns = json!([{"role": "user", "parts": [{"text": text}]}]);
+        wire.send(json!({"clientContent": {"turns": turns, "turnComplete": false}}));
+    }
+
+    fn ask(&mut self, turn: Option<&Audio>, wire: &mut Wire) {
+        self.is_unwanted = false;
+        let Some(turn) = turn else { return wire.send(json!({"clientContent": {"turnComplete": true}})) };
+        wire.send(json!({"realtimeInput": {"activityStart": {}}}));
+        for second in turn.resampled(INPUT).samples().chunks(INPUT.hz() as usize) {
+            wire.send(
+                json!({"realtimeInput": {"audio": {"data": encode(second), "mimeType": "audio/pcm;rate=16000"}}}),
+            );
+        }
+        wire.send(json!({"realtimeInput": {"activityEnd": {}}}));
+    }
+
+    /// It has no way to take words back. Whatever is sent next stops it.
+    fn cut(&mut self, _: Duration, _: &mut Wire) {
+        (self.is_over, self.is_unwanted) = (true, true);
+    }
+}
