@@ -46,6 +46,14 @@ fn prices() {
         the price is 140 => 140
         one twenty nine a night => 129 PerUnit
         it costs twelve fifty => Price?12.5/1250
+        I can do one eighty for a double => Price?1.8/180
+        it's one sixty-five => Price?1.65/165
+        call it twelve ninety => Price?12.9/1290
+        two oh five a night => 205 PerUnit
+        it's a buck eighty => Price?1.8 USD/180 USD
+        it's one hundred, eighty dollars => Price?80 USD/180 USD
+        it's one, eighty a night => Price?80/180 PerUnit
+        2万飛んで500円 => 20500 JPY
         $120 with a $30 deposit => 120 USD; Other
         キャンセル料は2千円 => Other
         under $200 => AtMost 200 USD

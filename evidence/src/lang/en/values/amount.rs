@@ -153,11 +153,18 @@ pub(super) fn amount(cursor: &mut Cursor, context: &Context) -> Option<Found> {
         });
         return Some(Counter::Money(named.unwrap_or(currency)).of(amount));
     }
+    if let Some(rest) = cursor.attempt(|cursor| cursor.eat("a buck").then(|| number::small(cursor))?) {
+        return Some(either_price(
+            [figures::with_fraction(1.0, rest, 2), 100.0 + f64::from(rest)],
+            Some(Currency::Usd),
+        ));
+    }
     let start = *cursor;
     let amount = number::cardinal(cursor)?;
     let written = &start.rest()[..cursor.end - start.at];
-    if let Some(found) =
-        cursor.attempt(|cursor| in_pairs(cursor, amount, context)).or_else(|| cursor.attempt(added_people))
+    if let Some(found) = (cursor.attempt(|cursor| in_pairs(cursor, amount, context)))
+        .or_else(|| cursor.attempt(|cursor| across_comma(cursor, amount, context)))
+        .or_else(|| cursor.attempt(added_people))
     {
         return Some(found);
     }
@@ -217,18 +224,37 @@ fn cents(cursor: &mut Cursor) -> Option<u32> {
 
 /// A price said in two halves: "one twenty-nine a night" is 129, but "twelve fifty" may be 12.50.
 fn in_pairs(cursor: &mut Cursor, first: f64, context: &Context) -> Option<Found> {
-    let second = number::small(cursor).filter(|second| *second >= 10 && first < 100.0 && first.fract() == 0.0)?;
-    let currency = cursor.attempt(|cursor| match cursor.take(&COUNTERS)? {
-        Counter::Money(currency) => Some(currency),
-        _ => None,
-    });
+    let has_oh = cursor.eat_any(&["oh", "o"]);
+    let second =
+        number::small(cursor).filter(|second| (*second < 10) == has_oh && first < 100.0 && first.fract() == 0.0)?;
+    let currency = cursor.attempt(currency);
     let readings = [figures::with_fraction(first, second, 2), first * 100.0 + f64::from(second)];
     if first < 10.0 && cursor.ahead(|c| c.eat_any(&["a night", "per night"])) {
         return Some(Reading::Price { amount: readings[1], currency }.into());
     }
-    let money = currency.is_some() || is_rate(cursor) || context.cues.subject == Some(Subject::Price);
-    let readings = readings.map(|amount| Value::Price { amount, currency }).into();
-    money.then(|| Reading::Uncertain { kind: Kind::Price, readings }.into())
+    // "One eighty" is no time, and must never be taken for a one and an eighty.
+    let alone = second >= 60 && context.cues.subject.is_none() && !is_counted(cursor) && !is_address(cursor);
+    let money = currency.is_some() || is_rate(cursor) || context.cues.subject == Some(Subject::Price) || alone;
+    money.then(|| either_price(readings, currency))
+}
+
+/// "One hundred, eighty dollars" and "one, eighty a night", where a recogniser may have written a breath as a comma.
+fn across_comma(cursor: &mut Cursor, first: f64, context: &Context) -> Option<Found> {
+    let hundreds = if first < 10.0 { first * 100.0 } else { first };
+    let is_free = context.cues.preposition.is_none() && matches!(context.cues.subject, None | Some(Subject::Price));
+    (is_free && hundreds > 0.0 && hundreds % 100.0 == 0.0 && cursor.eat(",")).then_some(())?;
+    let second = f64::from(number::small(cursor).filter(|second| *second >= 10)?);
+    let currency = cursor.attempt(currency);
+    (currency.is_some() || is_rate(cursor)).then(|| either_price([second, hundreds + second], currency))
+}
+
+fn currency(cursor: &mut Cursor) -> Option<Currency> {
+    if let Counter::Money(currency) = cursor.take(&COUNTERS)? { Some(currency) } else { None }
+}
+
+fn either_price(amounts: [f64; 2], currency: Option<Currency>) -> Found {
+    let readings = amounts.map(|amount| Value::Price { amount, currency }).into();
+    Reading::Uncertain { kind: Kind::Price, readings }.into()
 }
 
 /// A number that no unit follows.

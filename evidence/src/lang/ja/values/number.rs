@@ -52,7 +52,12 @@ pub(super) fn number(cursor: &mut Cursor) -> Option<Number> {
     let (mut total, mut ceiling) = (0.0, f64::INFINITY);
     while let Some(scale) = cursor.attempt(|cursor| cursor.take(&MYRIADS).filter(|&scale| scale < ceiling)) {
         (total, ceiling) = (total + figures::scaled(amount, scale), scale);
-        amount = cursor.attempt(|cursor| same_script(cursor, first).then(|| section(cursor))?).unwrap_or(0.0);
+        let rest = |cursor: &mut Cursor| {
+            // It stands for the zeros of 20,500.
+            cursor.eat_any(&["飛んで", "とんで"]);
+            same_script(cursor, first).then(|| section(cursor))?
+        };
+        amount = cursor.attempt(rest).unwrap_or(0.0);
     }
     let tenths = |cursor: &mut Cursor| cursor.eat_any(&["点", "てん"]).then(|| digit(cursor, first))?;
     let amount = cursor.attempt(tenths).map_or(amount, |tenths| figures::with_fraction(amount, tenths, 1));
