@@ -49,6 +49,7 @@ fn sign(Rig { carrier, env, .. }: &Rig, url: &Url, body: &[u8]) -> Vec<(&'static
             vec![("x-plivo-signature-v3", signature), ("x-plivo-signature-v3-nonce", now)]
         }
         "sinch" => {
+            let now = jiff::Timestamp::now().to_string();
             let (digest, key) =
                 (BASE64.encode(Md5::digest(body)), BASE64.decode(&env["SINCH_SERVICE_SECRET"]).unwrap());
             let signature = mac(&key, format!("POST\n{digest}\napplication/json\nx-timestamp:{now}\n{}", url.path()));

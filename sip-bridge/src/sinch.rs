@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::rest::{Auth, ErrorShape, JSON, Rest, expect_at, or_gone, text_at};
-use crate::secret::{mac, same};
+use crate::secret::{check_age, mac, same};
 use crate::settings::{api_url, base64, given, phone_number, required, set};
 use crate::streaming::{
     self, Dialect, Encoding, Instruction, Invite, Notice, Order, Phrases, Profile, Start, Vendor, Webhook, checked_id,
@@ -104,7 +104,8 @@ impl Sinch {
             webhook.header("content-type").zip(webhook.header("x-timestamp")).ok_or(Fault::WrongSignature)?;
         let ours = signature(&self.service_secret, webhook.url.path(), content_type, timestamp, webhook.body);
         same(ours, theirs).then_some(()).ok_or(Fault::WrongSignature)?;
-        (service == self.service_id).then_some(()).ok_or(Fault::WrongAccount)
+        (service == self.service_id).then_some(()).ok_or(Fault::WrongAccount)?;
+        check_age(timestamp.parse().ok())
     }
 }
 

@@ -1,7 +1,6 @@
 //! Telnyx: Call Control webhooks and commands, with two-way media streaming.
 
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use axum::http::Method;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -12,6 +11,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::rest::{Auth, ErrorShape, JSON, Rest, expect_at, or_gone, text_at};
+use crate::secret::check_age;
 use crate::settings::{api_url, base64, given, phone_number, set};
 use crate::streaming::{
     self, Dialect, Invite, Notice, Order, Phrases, Profile, SLOT, Start, Timing, Vendor, Webhook, checked_id,
@@ -21,8 +21,6 @@ use crate::{
     Reception, Reply, SettingsError,
 };
 
-/// The same as in Telnyx's SDKs.
-const MAX_SIGNATURE_AGE_SECONDS: u64 = 300;
 /// "Call has already ended."
 const CALL_IS_OVER: &str = "90018";
 /// Starts the client state of a transfer's new leg. The id of the call that was transferred follows.
@@ -87,9 +85,7 @@ impl Telnyx {
         let signed = [timestamp.as_bytes(), b"|", webhook.body].concat();
         let key = UnparsedPublicKey::new(&ED25519, self.public_key);
         key.verify(&signed, &signature).map_err(|_| Fault::WrongSignature)?;
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-        let is_fresh = timestamp.parse().is_ok_and(|then| now.abs_diff(then) <= MAX_SIGNATURE_AGE_SECONDS);
-        is_fresh.then_some(()).ok_or(Fault::StaleSignature)
+        check_age(timestamp.parse().ok().and_then(|second| jiff::Timestamp::from_second(second).ok()))
     }
 
     fn command(&self, sid: &str, action: &str, body: Value) -> Reply<'_, ()> {

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use livekit_protocol::{SipTransferStatus, TransferSipParticipantRequest, TransferSipParticipantResponse};
+use livekit_protocol::{
+    ParticipantInfo, SipTransferStatus, TransferSipParticipantRequest, TransferSipParticipantResponse,
+};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, interval, sleep, sleep_until};
 
@@ -205,6 +207,13 @@ impl Sender {
             (Some(End::Taken), _) => return,
             (Some(_), _) => self.spoke_at = None,
             (None, _) => {}
+        }
+        // If we never got in, the call may be another server's by now.
+        let got_in = self.watched.borrow().is_ready();
+        let is_rival = |other: &ParticipantInfo| self.seat.is_rival(other);
+        if !got_in && self.seat.client.api.participants(&self.seat.room).await.is_ok_and(|all| all.iter().any(is_rival))
+        {
+            return;
         }
         if let Some(at) = self.spoke_at {
             sleep_until(at + IN_FLIGHT).await;

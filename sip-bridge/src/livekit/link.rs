@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use webrtc::peer_connection::RTCPeerConnectionState;
 
 use super::peer::{Keypad, Peer, PeerEvent, Sinks, Track};
-use super::room::{End, Outputs, Progress, Seat, is_agent};
+use super::room::{End, Outputs, Progress, Seat};
 use super::signal::Signal;
 use crate::LegEvent;
 
@@ -81,9 +81,7 @@ impl<'a> Link<'a> {
             (_, first) => return Err(unexpected(first)),
         };
         // Two servers that were both told of a call join one after the other, and the second sees the first.
-        let is_rival =
-            |other: &ParticipantInfo| is_agent(other) && ![&seat.identity, &seat.phone].contains(&&other.identity);
-        if !outputs.status.borrow().is_ready() && join.other_participants.iter().any(is_rival) {
+        if !outputs.status.borrow().is_ready() && join.other_participants.iter().any(|other| seat.is_rival(other)) {
             signal.send(goodbye()).await;
             return Err(Break::End(End::Taken));
         }

@@ -32,6 +32,11 @@ impl Seat {
     pub fn new(client: &Arc<Client>, room: String, phone: String) -> Self {
         Self { client: client.clone(), room, identity: format!("{AGENT}{}", crate::secret::random_hex()), phone }
     }
+
+    /// Whether `other` is another server of ours.
+    pub fn is_rival(&self, other: &ParticipantInfo) -> bool {
+        is_agent(other) && ![&self.identity, &self.phone].contains(&&other.identity)
+    }
 }
 
 pub(super) fn is_agent(participant: &ParticipantInfo) -> bool {

@@ -39,11 +39,11 @@ async fn signatures_made_by_plivos_python_sdk_pass() {
 }
 
 #[tokio::test]
-async fn a_signature_made_by_sinchs_python_sdk_passes() {
+async fn a_signature_made_by_sinchs_python_sdk_fails_only_for_its_age() {
     let (secret, body) =
         (("SINCH_SERVICE_SECRET", "c2luY2ggc2VjcmV0"), r#"{"event":"call.incoming","call":{"sessionId":"S1"}}"#);
     for (service, body, fault) in [
-        ("V1", body, None),
+        ("V1", body, Some(Fault::StaleSignature)),
         ("V2", body, Some(Fault::WrongAccount)),
         ("V1", &body.replace("S1", "S2"), Some(Fault::WrongSignature)),
     ] {

@@ -59,6 +59,21 @@ async fn a_call_with_no_webhook_is_found_by_one_server_and_other_rooms_are_left_
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_fails_to_join_leaves_the_call_to_the_one_that_did() {
+    let gateway = Gateway::stand_in().await;
+    let (server, mut unlucky) = (gateway.stand_in.as_ref().unwrap(), Rig::start(&gateway).await);
+    let (mut stalled, phone) = (server.stall_next_join(), server.ring(ROOMS));
+    stalled.recv().await;
+    let mut lucky = Rig::start(&gateway).await;
+    let mut call = lucky.take(Telephone::StandIn(Box::new(phone))).await;
+    drop(stalled);
+    assert!(matches!(unlucky.faults.recv().await, Some(Fault::LiveKit(_))));
+    unlucky.carrier.settle().await;
+    call.converse().await;
+    assert_eq!(server.rooms().len(), 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_call_outlives_its_session_and_takes_keys_from_the_phone_alone() {
     let gateway = Gateway::stand_in().await;
     let mut rig = Rig::start(&gateway).await;

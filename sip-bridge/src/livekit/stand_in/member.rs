@@ -29,6 +29,12 @@ pub(super) async fn connect(
 ) -> std::result::Result<Upgraded, StatusCode> {
     let claims = api::claims(&server, &headers).filter(|claims| claims.video.room_join);
     let claims = claims.ok_or(StatusCode::UNAUTHORIZED)?;
+    let stalled = server.state().stalled_join.take();
+    if let Some(stalled) = stalled {
+        _ = stalled.send(()).await;
+        stalled.closed().await;
+        return Err(StatusCode::SERVICE_UNAVAILABLE);
+    }
     let query: HashMap<_, _> = url::form_urlencoded::parse(uri.query().unwrap_or("").as_bytes()).into_owned().collect();
     Ok(upgrade.on_upgrade(async move |socket| {
         let Some(sid) = query.get("sid") else {

@@ -107,6 +107,13 @@ impl StandIn {
         self.server.state().weather = weather;
     }
 
+    /// Keeps the next server that joins a room waiting, which the receiver is told of. Dropping that turns it away.
+    pub fn stall_next_join(&self) -> mpsc::Receiver<()> {
+        let (stalled, release) = mpsc::channel(1);
+        self.server.state().stalled_join = Some(stalled);
+        release
+    }
+
     /// Has the trunk answer the next call that is placed with a SIP status, before any phone rings.
     pub fn refuse_next_call(&self, status: u16) {
         self.server.state().next_refusal = Some(status);
@@ -186,6 +193,7 @@ struct State {
     outbound: Vec<proto::SipOutboundTrunkInfo>,
     weather: Weather,
     next_refusal: Option<u16>,
+    stalled_join: Option<mpsc::Sender<()>>,
 }
 
 impl Server {

@@ -128,10 +128,11 @@ impl Persona for Sinch {
             "callResourceUrl": "https://voice.example.com/",
         });
         let body = json!({"event": event, "call": details}).to_string();
-        let signature = crate::sinch::signature(self.secret.as_bytes(), url.path(), JSON, SOME_TIME, body.as_bytes());
+        let now = jiff::Timestamp::now().to_string();
+        let signature = crate::sinch::signature(self.secret.as_bytes(), url.path(), JSON, &now, body.as_bytes());
         let headers = vec![
             ("authorization", format!("service {SERVICE_ID}:{signature}")),
-            ("x-timestamp", SOME_TIME.into()),
+            ("x-timestamp", now),
             ("content-type", JSON.into()),
         ];
         Some(Post { url: url.into(), headers, body })
