@@ -89,7 +89,9 @@ impl Server {
         if let Some(webhooks) = server.webhooks.clone() {
             server.tasks.spawn(webhooks.run());
         }
-        server.dial(None);
+        if !config.dialling.paused {
+            server.dial(None);
+        }
         Ok(server)
     }
 

@@ -50,7 +50,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     config.keep_only_twilio();
     if config.twilio.api_url.is_none() {
         (config.twilio.account_sid, config.twilio.phone_number) = (None, None);
+        // The store may be a real server's, whose queued calls would fail here.
+        config.dialling.paused = true;
     }
+    // The user's models would be paid to talk to made-up callers.
+    config.agents.clear();
 
     let mut answering = cli::answering(args.contract.as_deref(), &config)?;
     for (number, contract) in bookings::contracts(bookings::COUNT, today()) {

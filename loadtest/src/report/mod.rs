@@ -179,6 +179,7 @@ impl Summary {
             cpu_ms_per_call_second: own_cpu.and_then(|seconds| per_call_second(seconds, &tally.calls)),
         };
         let mut misses = budget.misses(&tally, audit.as_ref());
+        let notes = notes(&tally.calls, &generator, audit.as_ref(), audit.is_some() || unread.is_some());
         misses.extend(unread);
         let curve = (0..=200).map(|step| f64::from(step) / 2.0);
         Self {
@@ -190,7 +191,7 @@ impl Summary {
             at_once: if let Arrivals::AtOnce(calls) = arrivals { Some(calls) } else { None },
             calls_per_second: if let Arrivals::Rate(rate) = arrivals { Some(rate) } else { None },
             misses,
-            notes: notes(&tally.calls, &generator, audit.as_ref()),
+            notes,
             reply_ms: Percentiles::of(&tally.replies),
             stages_ms: audit.as_ref().and_then(|audit| Stages::of(&audit.traces)),
             connect_ms: Percentiles::of(&tally.connects),
@@ -234,7 +235,7 @@ impl Budget {
     }
 }
 
-fn notes(calls: &Calls, generator: &Generator, audit: Option<&Audit>) -> Vec<String> {
+fn notes(calls: &Calls, generator: &Generator, audit: Option<&Audit>, has_token: bool) -> Vec<String> {
     let (late, repeats) = (generator.late_ms.p99.unwrap_or_default(), calls.repeats);
     let others = audit.map_or(0, |audit| audit.other_contract);
     let mut notes = those_that_hold([
@@ -246,7 +247,7 @@ fn notes(calls: &Calls, generator: &Generator, audit: Option<&Audit>) -> Vec<Str
             ),
         ),
         (repeats > 0, format!("Calls that repeated an earlier script, which a speech cache may flatter: {repeats}.")),
-        (audit.is_none(), "The server's record was not checked; that takes its EARWITNESS_API_TOKEN.".into()),
+        (!has_token, "The server's record was not checked; that takes its EARWITNESS_API_TOKEN.".into()),
         (
             others > 0,
             format!(

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::cluster::nodes::Api;
 use crate::support::{Server, finish, replay};
 
 #[tokio::test]
@@ -45,6 +46,15 @@ async fn a_wrong_auth_token_stops_the_run_at_once() {
     let server = Server::start(&[]).await;
     let outcome = finish(replay(&server.address).args(["--scripts=1", "--duration=1h", "--auth-token=other"])).await;
     assert!(outcome.code == 1 && outcome.stderr.contains("TWILIO_AUTH_TOKEN"), "{}", outcome.stderr);
+}
+
+#[tokio::test]
+async fn calls_that_are_queued_in_its_store_are_left_alone() {
+    let server = Server::start(&[]).await;
+    let api = Api::at(url::Url::parse(&server.address).unwrap().port().unwrap());
+    api.post("/v1/calls", "1", &json!({"to": "sim:restaurant-reservation-en", "options": {"audio": false}})).await;
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    assert_eq!(api.json("/v1/calls").await.unwrap()["items"][0]["status"], "queued");
 }
 
 #[tokio::test]

@@ -7,6 +7,8 @@ use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
+pub const TOKEN: &str = "test-api-token-of-some-length";
+
 /// A short call with one party on each channel.
 pub fn recording() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../server/tests/server/recordings/call.wav")
@@ -19,7 +21,7 @@ pub fn loadtest(command: &str) -> Command {
     for name in std::env::vars().map(|(name, _)| name).filter(is_setting).filter(|it| !it.ends_with("MODELS_DIR")) {
         loadtest.env_remove(name);
     }
-    loadtest.env("TWILIO_AUTH_TOKEN", "test-auth-token").env("EARWITNESS_API_TOKEN", "test-api-token-of-some-length");
+    loadtest.env("TWILIO_AUTH_TOKEN", "test-auth-token").env("EARWITNESS_API_TOKEN", TOKEN);
     loadtest.env("EARWITNESS_LOADTEST_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("phrases"));
     loadtest.arg(command).stdin(Stdio::null()).kill_on_drop(true);
     loadtest

@@ -35,6 +35,8 @@ pub struct DiallingSettings {
     pub redial_after_seconds: u32,
     /// Asks the carrier whether a machine answered. Carriers charge for it.
     pub detect_machine: bool,
+    /// This node places no calls. They wait for another, or for its next start.
+    pub paused: bool,
 }
 
 impl Default for DiallingSettings {
@@ -48,6 +50,7 @@ impl Default for DiallingSettings {
             ring_seconds: const { NonZeroU32::new(45).unwrap() },
             redial_after_seconds: 600,
             detect_machine: false,
+            paused: false,
         }
     }
 }

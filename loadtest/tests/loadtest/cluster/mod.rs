@@ -2,7 +2,7 @@
 //!
 //! `EARWITNESS_TEST_CLUSTER_CALLS` sets how many calls are placed, up to 1,000.
 
-mod nodes;
+pub mod nodes;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -12,10 +12,9 @@ use tempfile::TempDir;
 use tokio::process::{Child, Command};
 use tokio::time::{Instant, sleep};
 
-use crate::support::loadtest;
+use crate::support::{TOKEN, loadtest};
 
 const CADDYFILE: &str = include_str!("../../../../deploy/kubernetes/Caddyfile");
-const TOKEN: &str = "the-token-that-all-nodes-share";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Cluster {
@@ -58,7 +57,7 @@ impl Cluster {
         let nodes = ports.map(|port| {
             let mut serve = loadtest("serve");
             serve.args(["--config=config.toml", &format!("--listen=127.0.0.1:{port}")]).current_dir(&folder);
-            serve.envs(carrier.env()).env("EARWITNESS_API_TOKEN", TOKEN).env("EARWITNESS_LOG_LEVEL", "warn");
+            serve.envs(carrier.env()).env("EARWITNESS_LOG_LEVEL", "warn");
             serve.env("EARWITNESS_NODE_URL", format!("{}/node/earwitness-{port}", router.base));
             Node { api: Api::at(port), process: serve.env("EARWITNESS_DATA_DIR", port.to_string()).spawn().unwrap() }
         });
@@ -100,7 +99,7 @@ fn bucket() -> String {
 }
 
 impl Api {
-    fn at(port: u16) -> Self {
+    pub fn at(port: u16) -> Self {
         #[allow(deprecated, reason = "it is the provider that the server uses")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http = Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
