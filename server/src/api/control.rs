@@ -33,7 +33,9 @@ pub(super) async fn cancel_call(
     may: May<Place>,
     Path(id): Path<String>,
 ) -> Result<(StatusCode, Json<Call>), Problem> {
-    may.call(desk.store(), &id).await?;
+    if may.confined_to().is_some() {
+        may.call(desk.store(), &id).await?;
+    }
     desk.cancel(&id).await?;
     let call = desk.store().get(&id).await?;
     Ok((if call.status == Status::Ended { StatusCode::OK } else { StatusCode::ACCEPTED }, Json(call.into())))

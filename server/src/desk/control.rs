@@ -36,7 +36,13 @@ impl Desk {
             match self.close(id, &[Status::Draft, Status::Queued], EndReason::Cancelled, None).await {
                 Ok(_) | Err(StoreError::WrongStatus(Status::Ended)) => return Ok(()),
                 Err(StoreError::WrongStatus(_)) => {}
-                Err(error) => return Err(error.into()),
+                Err(error) => {
+                    // Hanging up needs no database.
+                    if let Some(control) = self.board.control(id).filter(|_| error.is_unavailable()) {
+                        _ = control.send(Command::Cancel.input()).await;
+                    }
+                    return Err(error.into());
+                }
             }
             match self.send(id, &Command::Cancel).await {
                 Err(Refusal::Store(StoreError::WrongStatus(_))) => {}

@@ -51,6 +51,23 @@ async fn a_call_outlives_the_database_and_is_stored_whole_afterwards() {
     assert_eq!((api.get("/v1/calls").await.json["items"].as_array().unwrap().len(), dials(&twilio, OTHER)), (1, 0));
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_can_be_hung_up_while_the_database_is_down() {
+    let postgres = Postgres::start();
+    let (rig, twilio) = Rig::dialling(|config| config.store.database_url = Some(postgres.url())).await;
+    let (api, call) = (&rig.api, rig.api.place(&order(CALLEE)).await);
+    let mut phone = twilio.answered().await;
+    listen(&mut phone).await.unwrap();
+    let cancel = async {
+        let postgres = tokio::task::spawn_blocking(move || (postgres.stop(), postgres).1).await.unwrap();
+        api.post(&format!("{call}/cancel"), &json!({})).await.assert_problem(503, "unavailable", "database");
+        postgres
+    };
+    let (postgres, _) = tokio::join!(cancel, hold_on(phone));
+    block_in_place(|| postgres.resume());
+    assert_eq!(api.once(&call, "ended").await["endReason"], "cancelled");
+}
+
 /// The data folder is a small tmpfs that only the server sees. Where the system allows no such mount, the server's
 /// limit on file size drops to nothing instead.
 #[tokio::test(flavor = "multi_thread")]
