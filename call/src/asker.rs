@@ -26,7 +26,6 @@ const RIGHT_PIN: &str = "PIN accepted.";
 const HOW: &str = "When I have finished, say yes or no, or press 1 for yes and 2 for no.";
 const PLAINLY: &str = "I need a plain yes or no.";
 const PARDON: &str = "Sorry, I didn't catch that.";
-const MORE: &str = "Anything else?";
 const APPROVED: &str = "Thank you, that is approved.";
 const NOT_APPROVED: &str = "I will leave it unapproved.";
 const PASSED_ON: &str = "Thank you, I will pass that on.";
@@ -62,6 +61,9 @@ impl fmt::Debug for Asker {
 }
 
 impl Asker {
+    /// What it asks after each part of an open answer.
+    pub const MORE: &str = "Anything else?";
+
     /// For a call that we place on behalf of `from`. With a `pin`, the call must not be recorded.
     pub fn calling(from: &str, pin: Option<&str>) -> Self {
         Self {
@@ -119,8 +121,8 @@ impl Asker {
             _ if is_over || wish == Some(Wish::End) => return leave(PASSED_ON),
             _ if wish == Some(Wish::Repeat) => return say(&contract.question(), Then::Listen(PATIENCE)),
             _ if cue == Cue::Turn => return say(&[], Then::Listen(if wish.is_some() { PATIENCE } else { PAUSE })),
-            _ if last_said == MORE && dialogue.unanswered().is_empty() => return leave(PASSED_ON),
-            _ => return say(&[MORE], Then::Listen(PAUSE * 2)),
+            _ if last_said == Self::MORE && dialogue.unanswered().is_empty() => return leave(PASSED_ON),
+            _ => return say(&[Self::MORE], Then::Listen(PAUSE * 2)),
         };
 
         let (question, is_unclear) = (contract.question(), matches!(open.reason, Reason::Ambiguous(_)));

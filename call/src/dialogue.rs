@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use earwitness_evidence::{Contract, Engine, FieldState, Kind, Reading, Source};
+use earwitness_evidence::{Act, Clause, Contract, Engine, FieldState, Kind, Reading, Source, Utterance};
 use jiff::civil::Date;
 
 use crate::event::Said;
+use crate::reply::UNKNOWN_WORDS;
 
 /// One side's turn.
 #[derive(Debug)]
@@ -48,6 +49,19 @@ impl Dialogue {
         let mut longer = self.clone();
         longer.push(said.clone(), Vec::new());
         longer
+    }
+
+    /// Whether a yes to the first words of the agent's `sentence` could be taken for a yes to something before it.
+    pub(crate) fn would_change_subject(&self, sentence: &str) -> bool {
+        let raises = |clause: &Clause| {
+            let is_courtesy =
+                matches!(clause.act, Act::Apology | Act::Thanks | Act::Greeting | Act::Goodbye | Act::Yes | Act::Wait);
+            clause.question || !clause.values.is_empty() || !is_courtesy
+        };
+        let is_repeat =
+            self.agent_turns().next_back().and_then(|turn| turn.sentences.last()).is_some_and(|last| last == sentence);
+        let reading = || self.evidence.clone().hear(Utterance::new("", Source::Caller, sentence, 0.0));
+        sentence == UNKNOWN_WORDS || (!is_repeat && reading().clauses.iter().any(raises))
     }
 
     /// Someone else has taken the phone. Once the job is done they are not asked again, as that could book twice.
@@ -113,7 +127,7 @@ impl Dialogue {
     }
 
     /// The agent's sentences that the person who is listening now has heard whole.
-    pub(crate) fn sentences_heard(&self) -> impl Iterator<Item = &String> {
+    pub fn sentences_heard(&self) -> impl Iterator<Item = &String> {
         self.turns[self.listener_since..].iter().flat_map(|turn| &turn.sentences)
     }
 

@@ -145,12 +145,15 @@ pub struct Said {
     /// The text is keys that the callee pressed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keyed: bool,
+    /// The callee had just heard part of a sentence that is not on record.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_cut: bool,
 }
 
 impl Said {
     /// Words that are taken as written.
     pub fn new(turn_id: String, source: Source, text: String, start_ms: u64, end_ms: u64) -> Self {
-        Self { turn_id, source, text, start_ms, end_ms, asr: None, second: None, keyed: false }
+        Self { turn_id, source, text, start_ms, end_ms, asr: None, second: None, keyed: false, after_cut: false }
     }
 
     pub(crate) fn length(&self) -> Duration {
@@ -164,6 +167,7 @@ impl Said {
             asr: self.asr,
             second: self.second.clone(),
             keyed: self.keyed,
+            after_cut: self.after_cut,
             ..Utterance::new(&self.turn_id, self.source, &self.text, self.end_ms as f64)
         }
     }

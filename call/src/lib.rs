@@ -45,7 +45,8 @@ pub use party::menu::{Choice, choose as choose_at_menu};
 pub use party::{Party, Signs};
 pub use record::{Latency, Metrics, Record, RecordError};
 pub use remark::{AlertCategory, AlertLevel, Remarks};
-pub use sentences::Sentences;
+pub use reply::UNKNOWN_WORDS;
+pub use sentences::{Sentences, time_to_say};
 pub use spending::Usage;
 pub use time::{CallTime, Moment};
 

@@ -11,6 +11,7 @@ use crate::ending::EndReason;
 use crate::event::{EventKind, Said, Trace};
 use crate::message::{Command, Cut, LineId, ReplyId};
 use crate::outbox::Outbox;
+use crate::sentences::time_to_say;
 use crate::time::{CallTime, Moment};
 
 /// How long the agent, the voice or the carrier may leave a reply waiting.
@@ -21,10 +22,10 @@ const EAGER: Duration = Duration::from_millis(400);
 const REWIND: Duration = Duration::from_millis(500);
 /// A reply that has been stopped for nothing this often is on a noisy line, and only words stop it from then on.
 const FALSE_STOPS: u32 = 2;
-/// A stream's words run ahead of its audio, so until both are whole each byte is taken to last at least this long.
-const EACH_BYTE: Duration = Duration::from_millis(65);
-/// Stands for the part of a stream whose words are not known. It is a remark, so a yes after it answers no question.
-const BREAKS_OFF: &str = "(The reply breaks off.)";
+/// The driver goes back by up to this much more, to a gap between words.
+const TO_A_GAP: Duration = Duration::from_millis(320);
+/// What the record has for audio whose words are not known. A yes that follows answers nothing.
+pub const UNKNOWN_WORDS: &str = "[…]";
 
 /// Why the call is speaking.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +65,8 @@ struct Line {
     length: Option<Duration>,
     /// Where to go on from.
     resume_at: Duration,
+    /// Where it last went on from.
+    began_at: Duration,
     /// It is a stream, and more words may come.
     is_unfinished: bool,
 }
@@ -89,7 +92,7 @@ impl Line {
         let mut begun = sentences(heard.unwrap_or_default());
         // The last may be the first half of one.
         begun.pop();
-        begun.into_iter().chain([BREAKS_OFF]).map(str::to_owned).collect()
+        begun.into_iter().chain([UNKNOWN_WORDS]).map(str::to_owned).collect()
     }
 }
 
@@ -157,7 +160,8 @@ impl Reply {
             }
             Part::Say(speech) => {
                 let is_unfinished = matches!(speech.audio, Some(OwnAudio::Stream(_)));
-                self.lines.push(Line { speech, id: None, length: None, resume_at: Duration::ZERO, is_unfinished });
+                let (id, length, resume_at, began_at) = Default::default();
+                self.lines.push(Line { speech, id, length, resume_at, began_at, is_unfinished });
                 if self.phase == Phase::Playing {
                     self.play(now, out);
                 }
@@ -200,7 +204,10 @@ impl Reply {
         let Some(index) = self.index_of(id) else { return };
         // The carrier plays in order, so the lines before it are over even if their marks are still on the way.
         (self.played, self.current, self.progress_at) = (index, Some((now.clock, length)), now.clock + length);
-        self.lines[index].length.get_or_insert(length);
+        let line = &mut self.lines[index];
+        let skipped = line.length.unwrap_or_default().saturating_sub(length);
+        line.began_at = skipped.clamp(line.resume_at.saturating_sub(TO_A_GAP), line.resume_at);
+        line.length = Some(line.began_at + length);
         self.heard_to = now.media;
         if self.audible.is_none() {
             let turn_id = out.next_turn_id();
@@ -216,7 +223,8 @@ impl Reply {
 
     pub fn line_grew(&mut self, id: LineId, length: Duration) {
         if let (Some(index), Some((began, _))) = (self.index_of(id), self.current) {
-            (self.lines[index].length, self.current) = (Some(length), Some((began, length)));
+            (self.lines[index].length, self.current) =
+                (Some(self.lines[index].began_at + length), Some((began, length)));
             self.progress_at = began + length;
         }
     }
@@ -235,9 +243,9 @@ impl Reply {
             && let Some(index) = self.index_of(cut.line)
         {
             let line = &mut self.lines[index];
-            let whole = line.length.unwrap_or(length);
-            let played = whole.saturating_sub(length) + cut.played;
-            let at_least = EACH_BYTE * if line.is_unfinished { line.speech.text.len() as u32 } else { 0 };
+            let (whole, played) = (line.began_at + length, line.began_at + cut.played);
+            // A stream's words run ahead of its audio, until both are whole.
+            let at_least = time_to_say(if line.is_unfinished { line.speech.text.len() } else { 0 });
             (self.cut_off, self.cut_at) = (heard_words(&line.speech.text, played, whole.max(at_least)), played);
             line.resume_at = played.saturating_sub(REWIND);
             self.heard_to = now.media;
@@ -273,6 +281,15 @@ impl Reply {
             cut_at: self.cut_at,
             played: whole.iter().filter_map(|line| line.length).sum::<Duration>() + self.cut_at,
             is_whole: self.finished().is_some(),
+        }
+    }
+
+    /// The sentence in which the far end last heard the reply break off, or [`UNKNOWN_WORDS`] if its words are unknown.
+    pub fn broken_sentence(&self) -> Option<&str> {
+        match (self.lines.get(self.played), self.lines[..self.played].last()) {
+            (Some(cut), _) if cut.is_stream() && cut.length.is_some() => Some(UNKNOWN_WORDS),
+            (Some(cut), _) if self.cut_off.is_some() => Some(&cut.speech.text),
+            (_, last) => last?.sentences().last().filter(|said| *said == UNKNOWN_WORDS).map(|_| UNKNOWN_WORDS),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Splits text for the voice, as it arrives.
 
+use std::time::Duration;
+
 /// A longer run with no full stop is spoken in parts, as voices take only so much at once. In bytes.
 const LONG: usize = 200;
 
@@ -11,6 +13,11 @@ const ABBREVIATIONS: &[&str] = &[
     "mr", "mrs", "ms", "dr", "prof", "st", "mt", "jr", "sr", "vs", "approx", "ext", "apt", "ave", "jan", "feb", "apr",
     "aug", "sep", "sept", "oct", "nov", "dec", "mon", "tue", "tues", "thu", "thur", "thurs", "fri",
 ];
+
+/// About how long text of this many bytes takes to say.
+pub fn time_to_say(bytes: usize) -> Duration {
+    Duration::from_millis(65).saturating_mul(bytes.try_into().unwrap_or(u32::MAX))
+}
 
 /// Turns a stream of text into sentences. Any split of the text gives the same ones.
 ///

@@ -15,6 +15,7 @@ const AT_RISK: f64 = 0.25;
 pub struct Meter {
     account: Arc<Mutex<Account>>,
     changed: mpsc::Sender<()>,
+    has_limit: bool,
 }
 
 /// The call's end of a [`Meter`].
@@ -62,7 +63,7 @@ impl Meter {
             failed: Vec::new(),
         }));
         let (sender, receiver) = mpsc::channel(1);
-        (Self { account: account.clone(), changed: sender }, Readings { account, changed: receiver })
+        (Self { account: account.clone(), changed: sender, has_limit: true }, Readings { account, changed: receiver })
     }
 
     /// A meter for work that belongs to no call.
@@ -70,10 +71,15 @@ impl Meter {
         Self::new(f64::INFINITY).0
     }
 
+    /// The same meter, for work that the call cannot do without. The call ends by itself once its money is spent.
+    pub(crate) fn overdrawn(&self) -> Self {
+        Self { has_limit: false, ..self.clone() }
+    }
+
     /// Whether a paid engine may be asked for more.
     pub fn can_spend(&self) -> bool {
         let account = lock(&self.account);
-        account.usd < account.limit_usd
+        !self.has_limit || account.usd < account.limit_usd
     }
 
     /// Sets `usd` aside for work that may never be needed, if the call can spare it.

@@ -7,7 +7,7 @@ use earwitness_media_core::{Audio, SampleRate};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt, TryFutureExt};
 use tokio::sync::{Semaphore, mpsc, watch};
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::cloud::{Pcm16, VendorError};
 use crate::vendors::CloudVoice;
@@ -17,6 +17,7 @@ use crate::{EngineError, Meter, Piper, Priority, Promoter, Voice};
 const SPECULATIVE_AT_ONCE: usize = 2;
 /// A voice that goes on for longer has run away.
 const LONGEST: Duration = Duration::from_secs(180);
+const SHORT_REST: Duration = Duration::from_secs(2);
 /// -50 dBFS. What is quieter at the start of a sentence is only delay.
 const SILENCE: f32 = 0.003;
 
@@ -140,7 +141,14 @@ impl Voices {
             turn = self.speculation.acquire() => turn.ok(),
         };
         let mut failure = EngineError::Unavailable;
-        for voice in self.cloud.iter() {
+        let meter = &if self.embedded.is_some() { meter.clone() } else { meter.overdrawn() };
+        // With no voice of our own, the last one is tried once more, if its rest is short.
+        let again = self.cloud.last().filter(|_| self.embedded.is_none());
+        for (place, voice) in self.cloud.iter().chain(again).enumerate() {
+            if place == self.cloud.len() {
+                sleep(Some(voice.service().rest.remaining()).filter(|rest| *rest <= SHORT_REST).unwrap_or_default())
+                    .await;
+            }
             for attempt in voice.service().attempts(meter, length as f64) {
                 let mut sent = Duration::ZERO;
                 let result = relay(&**voice, text, out, &mut sent).await;

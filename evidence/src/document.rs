@@ -124,6 +124,9 @@ pub struct Utterance {
     /// The text is the keys that were pressed, which are exact.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keyed: bool,
+    /// The callee had just heard part of a sentence that is not on record, so a yes may answer that.
+    #[serde(default, rename = "afterCut", skip_serializing_if = "std::ops::Not::not")]
+    pub after_cut: bool,
 }
 
 /// Writes 2400 rather than 2400.0.
@@ -136,7 +139,18 @@ impl Utterance {
     /// An utterance with no language, audio or scores.
     pub fn new(id: impl Into<String>, source: Source, text: impl Into<String>, t: f64) -> Self {
         let (id, text) = (id.into(), text.into());
-        Self { id, source, text, t, language: None, audio: None, asr: None, second: None, keyed: false }
+        Self {
+            id,
+            source,
+            text,
+            t,
+            language: None,
+            audio: None,
+            asr: None,
+            second: None,
+            keyed: false,
+            after_cut: false,
+        }
     }
 
     /// The second recogniser's words, if it gave any.

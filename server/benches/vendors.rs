@@ -81,7 +81,9 @@ async fn call(ear: &str, answers: u32, voice: &str, word: &[u8], pool: Pool) -> 
     let (client, mut added) = (cloud::client(&say), Vec::new());
     for turn in 0..TURNS {
         vendor.tell(["How many people?", "What name is it under?"][turn % 2]);
-        word.as_chunks().0.iter().try_for_each(|frame| mouth.send(*frame))?;
+        for frame in word.as_chunks().0 {
+            mouth.send(*frame)?;
+        }
         let traced = |kind: &EventKind| if let EventKind::Trace { trace } = kind { Some(trace.clone()) } else { None };
         let (_, trace) = line.until(traced).await?;
         let heard = Duration::from_millis(trace.transcript_ms - trace.speech_end_ms);

@@ -107,6 +107,12 @@ impl Engines {
         Ok(Self::of(recogniser, second, voices, pool))
     }
 
+    /// The same, with no recogniser that is across a network.
+    pub(crate) fn hearing_privately(&self) -> Self {
+        let embedded = |all: &Recognisers| all.embedded().cloned().map(Recognisers::from).unwrap_or_default();
+        Self { recogniser: embedded(&self.recogniser), second: embedded(&self.second), ..self.clone() }
+    }
+
     /// The engines for a call in `language`.
     pub(crate) fn speaking(&self, language: evidence::Language) -> &Self {
         self.japanese.as_deref().filter(|_| language == evidence::Language::Ja).unwrap_or(self)

@@ -34,6 +34,8 @@ pub struct Job {
     pub(crate) today: Option<Date>,
     /// The agent for a question to an owner, which no other may put.
     pub(crate) asker: Option<Asker>,
+    /// Whether its agent may transfer the call and run the user's tools. Practice and trial calls may not.
+    pub(crate) may_act: bool,
 }
 
 impl Job {
@@ -45,15 +47,15 @@ impl Job {
     /// Checks the contract for whichever of `agents` gets it on our number `ours`, which is empty for any number.
     pub fn for_agents(contract: Arc<Contract>, agents: &[AgentSettings], ours: &str) -> Result<Self, JobError> {
         match BuiltIn::new(contract.clone(), jiff::ZonedDateTime::now().date()) {
-            Err(Unsupported::Goal(_) | Unsupported::NothingRequired)
-                if agents::is_taken(agents, &contract.goal, ours) => {}
+            // No agent may take a cancellation or a change, as `confirmed` would say that the booking stands.
+            Err(Unsupported::Goal(goal)) if goal.starts_with("chat.") && agents::is_taken(agents, &goal, ours) => {}
             checked => drop(checked?),
         }
-        Ok(Self { contract, today: None, asker: None })
+        Ok(Self { contract, today: None, asker: None, may_act: false })
     }
 
     pub(crate) fn asking(contract: Arc<Contract>, asker: Asker) -> Self {
-        Self { contract, today: None, asker: Some(asker) }
+        Self { contract, today: None, asker: Some(asker), may_act: false }
     }
 
     /// Holds every call on this date, as a scenario asks.
@@ -81,6 +83,7 @@ impl From<Option<Job>> for Answering {
             contract: Arc::new(Contract::parse("{goal: phone.inbound, language: en}").expect("it is valid")),
             today: None,
             asker: None,
+            may_act: false,
         };
         Self { usual: job.unwrap_or_else(take_a_message), by_number: HashMap::new() }
     }

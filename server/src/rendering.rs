@@ -44,7 +44,7 @@ impl Rendering {
     }
 
     /// Waits for the line to grow or to fail. Cancel-safe.
-    pub async fn next(&mut self) -> Result<Progress, EngineError> {
+    async fn next(&mut self) -> Result<Progress, EngineError> {
         loop {
             self.0.changed().await.map_err(|_| EngineError::ShutDown)?;
             if let Some(latest) = &*self.0.borrow_and_update() {
@@ -55,9 +55,14 @@ impl Rendering {
 
     /// Waits for all of it. Cancel-safe.
     pub async fn whole(&mut self) -> Result<Progress, EngineError> {
+        self.past(Duration::MAX).await
+    }
+
+    /// Waits for the line to grow beyond `at`, or to end. Cancel-safe.
+    pub async fn past(&mut self, at: Duration) -> Result<Progress, EngineError> {
         loop {
             let progress = self.next().await?;
-            if progress.is_whole {
+            if progress.is_whole || progress.clip.duration() > at {
                 return Ok(progress);
             }
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use earwitness_evidence::Budget;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -86,7 +87,7 @@ impl Token {
     }
 }
 
-/// Counts a call against the token, and holds a trial's call to its minutes. A refusal must roll `tx` back.
+/// Counts a call against the token, and holds a trial's call to its minutes and the usual cost. A refusal must roll `tx` back.
 pub(crate) async fn spend(tx: &mut Transaction, id: &str, call: &mut NewCall, due: Timestamp) -> Result<()> {
     let spent = sql!("UPDATE tokens SET calls_used = calls_used + 1 WHERE id = $1 RETURNING *", id);
     let token = Token::from_row(&spent.optional(tx).await?.ok_or(StoreError::NotFound)?)?;
@@ -98,8 +99,9 @@ pub(crate) async fn spend(tx: &mut Transaction, id: &str, call: &mut NewCall, du
     } else if token.calls_used > trial.calls {
         Err(TrialRefusal::Spent.into())
     } else {
-        let longest = &mut Arc::make_mut(&mut call.contract).budget.max_duration_ms;
-        *longest = (u64::from(trial.minutes) * 60_000).min(*longest);
+        let budget = &mut Arc::make_mut(&mut call.contract).budget;
+        budget.max_duration_ms = budget.max_duration_ms.min(u64::from(trial.minutes) * 60_000);
+        budget.max_cost_usd = budget.max_cost_usd.min(Budget::default().max_cost_usd);
         Ok(())
     }
 }

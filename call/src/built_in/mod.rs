@@ -4,6 +4,7 @@
 //! and what the far end really heard. So a reply that is cancelled or cut short needs no undoing.
 
 mod answers;
+mod bargaining;
 mod brief;
 mod desk;
 mod english;

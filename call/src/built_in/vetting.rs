@@ -7,6 +7,7 @@ use earwitness_evidence::read::{Reading, mentions};
 use earwitness_evidence::text::{Folded, Lexicon};
 use earwitness_evidence::{Act, Clause, FieldState, Kind, Open, Reason, Source, Value};
 
+use super::bargaining::{self, Stance};
 use super::brief::Brief;
 use super::line::Line;
 use super::plan::{PATIENCE, Plan};
@@ -46,8 +47,8 @@ pub struct Vetting<'a> {
     /// Without this reply.
     dialogue: &'a Dialogue,
     said: Vec<String>,
-    /// The fields with a value on the table that the contract does not allow.
-    barred: Vec<&'a str>,
+    /// The fields with a value on the table that the contract does not allow, and that value.
+    barred: Vec<(&'a str, Value)>,
     /// The callee asks for a payment or a booking that is not permitted.
     is_cornered: bool,
     refusal: Option<String>,
@@ -63,7 +64,10 @@ impl<'a> Vetting<'a> {
             let (mut values, is_plain) = match dialogue.evidence().field(field) {
                 FieldState::Settled(value) => (vec![value], true),
                 FieldState::Open(Open { reason: Reason::Refused(_), .. }) => (Vec::new(), false),
-                FieldState::Open(Open { reason: Reason::Ambiguous(values), .. }) if !values.iter().all(is_bad) => {
+                // A bare hour is taken in the half of the day that fits, but a price is never taken at its lowest.
+                FieldState::Open(Open { reason: Reason::Ambiguous(values), .. })
+                    if kind != Kind::Price && !values.iter().all(is_bad) =>
+                {
                     continue;
                 }
                 FieldState::Open(Open { reason, .. }) => {
@@ -72,11 +76,10 @@ impl<'a> Vetting<'a> {
             };
             let is_new = plan.clauses.iter().any(|(clause, _)| clause.values.iter().any(|(name, _)| name == field));
             is_refused |= is_plain && is_new && values.iter().all(is_bad);
-            // The evidence engine passes over a price in words that it cannot read. The callee has still named it.
-            let unread = plan.clauses.iter().filter(|(clause, _)| kind == Kind::Price && clause.values.is_empty());
-            let unread = unread.flat_map(|(clause, _)| mentions(&Folded::new(&clause.text), brief.job.today));
-            values.extend(unread.filter(|it| it.reading.kind() == Some(kind)).filter_map(|it| it.reading.value()));
-            barred.extend(values.iter().any(is_bad).then_some(field));
+            if kind == Kind::Price {
+                values.extend(bargaining::hidden_prices(brief, dialogue, field));
+            }
+            barred.extend(values.into_iter().find(is_bad).map(|value| (field, value)));
         }
         let (must_not_pay, must_not_book) = (plan.must_refuse_payment(), plan.any(Act::AskToBook) && !brief.job.books);
         let lines = [(is_refused, Line::WontWork), (must_not_pay, Line::CannotPay), (must_not_book, Line::CannotBook)];
@@ -173,7 +176,7 @@ impl<'a> Vetting<'a> {
     }
 
     fn is_clear_in(&self, trial: &Dialogue) -> bool {
-        let is_mended = |field: &&str| {
+        let is_mended = |(field, _): &(&str, Value)| {
             let state = trial.evidence().field(field);
             state != self.dialogue.evidence().field(field)
                 && matches!(state, FieldState::Settled(value) if self.brief.accepts(field, &value))
@@ -211,7 +214,7 @@ impl<'a> Vetting<'a> {
     /// Whether these words, which the evidence engine may not have placed, fit no field of their kind.
     fn is_ruled_out(&self, reading: &Reading) -> bool {
         let (brief, today) = (self.brief, self.brief.job.today);
-        let is_haggling = self.barred.iter().any(|field| brief.contract.kind(field) == Some(Kind::Price));
+        let is_haggling = self.barred.iter().any(|(field, _)| brief.contract.kind(field) == Some(Kind::Price));
         let kind = match reading {
             Reading::Date(day) if *day == today => return false,
             Reading::Number { .. } if is_haggling => Kind::Price,
@@ -235,11 +238,30 @@ impl<'a> Vetting<'a> {
     }
 
     fn is_no_assent(&self, clause: &Clause) -> bool {
-        let counters = clause.values.iter().any(|(field, _)| self.barred.contains(&field.as_str()));
+        let counters = clause.values.iter().any(|(field, ours)| {
+            self.barred.iter().any(|(name, theirs)| match (ours, theirs) {
+                // "What's ten dollars?" is no bid.
+                (Value::Price { amount: ours, .. }, Value::Price { amount: theirs, .. }) => {
+                    name == field && ours * 4.0 >= *theirs
+                }
+                _ => name == field,
+            })
+        });
+        let stance = Stance::of(&clause.text);
         match clause.act {
-            Act::Refusal | Act::No | Act::Apology | Act::Greeting | Act::Thanks | Act::Repeat | Act::Question => true,
-            Act::Offer => counters || clause.question,
-            Act::Request | Act::Statement | Act::ReadBack | Act::Hedge | Act::Other => counters,
+            _ if stance == Some(Stance::Yields) => false,
+            Act::No | Act::Apology | Act::Thanks | Act::Repeat => true,
+            // "I can't argue with that" and "where do I sign?" are yeses, so the form alone is not enough.
+            Act::Refusal
+            | Act::Question
+            | Act::Offer
+            | Act::Request
+            | Act::Statement
+            | Act::ReadBack
+            | Act::Hedge
+            | Act::Other => {
+                counters || stance == Some(Stance::Declines) || (stance == Some(Stance::Bargains) && clause.question)
+            }
             _ => false,
         }
     }

@@ -85,7 +85,9 @@ impl Call {
         let message = format!("the agent `{}` failed: {cause}", self.agent.name());
         self.out.log(now, EventKind::Error { message, fatal: false });
         self.drop_draft();
-        self.agent = self.fallbacks.next().unwrap_or_else(|| Box::new(Apology));
+        let next = self.fallbacks.next();
+        self.has_no_agent = next.is_none();
+        self.agent = next.unwrap_or_else(|| Box::new(Apology));
         self.out.log(now, EventKind::AgentChanged { brain: self.agent.name().into() });
         if let Some(reply) = self.reply.as_mut().filter(|reply| reply.is_open()) {
             reply.add(now, Part::End(Then::Listen(Duration::ZERO)), &mut self.out);

@@ -78,6 +78,8 @@ enum Life {
 pub struct Call {
     agent: Box<dyn Agent>,
     fallbacks: Fallbacks,
+    /// Every agent has failed, and so has the call.
+    has_no_agent: bool,
     /// The agent is to be asked with this cue as soon as the floor is free.
     owed: Option<Cue>,
     dialogue: Dialogue,
@@ -90,6 +92,8 @@ pub struct Call {
     weigh_at: Option<CallTime>,
     draft: Option<Draft>,
     reply: Option<Reply>,
+    /// The far end last heard the start of a sentence that is not on record, and that a yes could answer.
+    after_cut: bool,
     idle: Idle,
     /// Prompts in a row that got no words in answer.
     unanswered: u32,
@@ -117,7 +121,9 @@ impl Call {
         Self {
             agent,
             fallbacks: Box::new(std::iter::empty()),
+            has_no_agent: false,
             owed: None,
+            after_cut: false,
             far: FarEnd::new(&dialogue),
             dialogue,
             out,
@@ -315,7 +321,7 @@ impl Call {
         self.hearing = None;
         self.void_if_never_answered(now);
         let reason = match reason {
-            _ if self.missed.lost => EndReason::Error,
+            _ if self.missed.lost || self.has_no_agent => EndReason::Error,
             EndReason::CalleeHangup if self.do_not_call => EndReason::DoNotCall,
             EndReason::CalleeHangup => self.far.ending().unwrap_or(reason),
             _ => reason,

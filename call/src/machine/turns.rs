@@ -138,6 +138,7 @@ impl Call {
             }
             return;
         }
+        let said = Said { after_cut: self.after_cut, ..said };
         let dialogue = self.with_turn(&said);
         let wait = turn_end::silence_needed(&dialogue).max(WAITS_FOR_US * u32::from(voice == Voice::Unknown));
         let due = paused.clock + wait;
@@ -289,14 +290,17 @@ impl Call {
             self.agent.cancel(reply.id);
         }
         self.agent.heard(reply.id, reply.heard());
+        let broken = reply.broken_sentence().map(str::to_owned);
         match (reply.purpose.is_for_machine(), reply.close(now, &mut self.out)) {
-            (true, Some((said, _))) => self.out.log(now, EventKind::Machine(said)),
+            (true, Some((said, _))) => return self.out.log(now, EventKind::Machine(said)),
             (false, Some((said, sentences))) => self.add_turn(now, said, sentences),
             (_, None) => {}
         }
+        self.after_cut |= broken.is_some_and(|sentence| self.dialogue.would_change_subject(&sentence));
     }
 
-    pub(super) fn add_turn(&mut self, now: Moment, said: Said, sentences: Vec<String>) {
+    pub(super) fn add_turn(&mut self, now: Moment, mut said: Said, sentences: Vec<String>) {
+        said.after_cut = self.after_cut && said.source == Source::Callee;
         self.dialogue.push(said.clone(), sentences);
         self.log_turn(now, said);
     }
@@ -306,6 +310,7 @@ impl Call {
         let is_callee = said.source == Source::Callee;
         let (remarks, turn_id) =
             (if is_callee { Remarks::of(&said.text) } else { Remarks::default() }, said.turn_id.clone());
+        self.after_cut &= !is_callee && !said.text.ends_with(['?', '？']);
         self.out.log(now, EventKind::Final(said));
         self.log_progress(now);
         if let Some(level) = remarks.level() {

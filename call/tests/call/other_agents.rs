@@ -102,6 +102,29 @@ fn sentences_play_as_they_arrive() {
 }
 
 #[test]
+fn a_yes_to_half_a_new_question_is_no_yes_to_the_one_before() {
+    let booked = "So is that table booked for us now?";
+    for (cut, is_done) in [
+        ("Or could we perhaps come along on some other day?", false),
+        ("I'd like a high chair as well, if you have one there.", false),
+        ("Thank you very much, thank you, thank you very much.", true),
+        (booked, true),
+    ] {
+        let (mut phone, told, id) = prompted("How can I help you?");
+        answer(&mut phone, id, OWN_REQUEST);
+        let id = prompt(&mut phone, &told, "Who did you say is calling?");
+        answer(&mut phone, id, booked);
+        let id = prompt(&mut phone, &told, "Could you speak up?");
+        phone.input(sentence(id, cut));
+        phone.input(Input::Reply(id, LISTEN));
+        phone.wait(1200);
+        prompt(&mut phone, &told, "Yes, that's right, we can.");
+        let record = phone.hang_up();
+        assert_eq!(record.result.complete, is_done, "{cut}: {:#?}", record.transcript);
+    }
+}
+
+#[test]
 fn a_reply_is_cancelled_and_never_committed_when_the_turn_goes_on() {
     let (mut phone, told, id) = prompted("Good evening.");
     phone.input(sentence(id, "Too soon."));
@@ -199,5 +222,5 @@ fn with_no_agent_left_the_call_says_so_and_ends() {
     let (mut phone, _told, _) = prompted_on("{goal: chat.free, language: en}", "Hello, how are you?");
     fail(&mut phone);
     assert!(phone.listen().contains("technical problem"));
-    assert_eq!(phone.record().end_reason, EndReason::AgentHangup);
+    assert_eq!(phone.record().end_reason, EndReason::Error);
 }

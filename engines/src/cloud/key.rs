@@ -14,6 +14,12 @@ impl Key {
         Some(Self::from(env::var(name).ok()?.trim())).filter(|key| !key.0.is_empty())
     }
 
+    /// Finds what no header could carry.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let is_plain = self.0.bytes().all(|byte| byte.is_ascii_graphic());
+        is_plain.then_some(()).ok_or("its key has a space or a character that no key has")
+    }
+
     /// The key itself, for a request's header.
     pub fn expose(&self) -> &str {
         &self.0

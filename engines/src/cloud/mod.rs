@@ -13,4 +13,4 @@ pub use key::Key;
 pub use pcm::Pcm16;
 pub use rest::Rest;
 pub use tokio_tungstenite::tungstenite::Message;
-pub use vendor::Vendor;
+pub use vendor::{Vendor, address};

@@ -38,12 +38,15 @@ impl Vendor {
             (None, Some(name)) => Some(Key::from_env(name).ok_or_else(|| format!("it needs a key in {name}"))?),
             (key, _) => key.cloned(),
         };
-        if key.as_ref().is_some_and(|key| !key.expose().bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err("its key has a space or a character that no key has".into());
-        }
-        let usual = env::var(self.url_env).ok().filter(|url| !url.trim().is_empty());
-        let url = url.cloned().or_else(|| usual.as_deref().unwrap_or(self.url).parse().ok());
-        let url = url.filter(|url| ["http", "https"].contains(&url.scheme()));
-        Ok((url.ok_or_else(|| format!("its `url`, or {}, must start with https:// or http://", self.url_env))?, key))
+        key.iter().try_for_each(Key::check)?;
+        Ok((address(url, self.url, self.url_env)?, key))
     }
+}
+
+/// The address that the config gives, or else the one in the variable `url_env`, or else the `usual` one.
+pub fn address(given: Option<&Url>, usual: &str, url_env: &str) -> Result<Url, String> {
+    let moved = env::var(url_env).ok().filter(|url| !url.trim().is_empty());
+    let url = given.cloned().or_else(|| moved.as_deref().unwrap_or(usual).parse().ok());
+    let url = url.filter(|url| ["http", "https"].contains(&url.scheme()));
+    url.ok_or_else(|| format!("its `url`, or {url_env}, must start with https:// or http://"))
 }

@@ -34,6 +34,10 @@ struct GeminiLive {
     is_over: bool,
     /// The next answer was cut before it began, unless another is asked for first.
     is_unwanted: bool,
+    /// An answer has been asked for, and has not begun.
+    is_owed: bool,
+    /// They go with the next turn. Some models close the socket if `clientContent` is mixed with live input.
+    notes: Vec<String>,
 }
 
 impl Protocol for GeminiLive {
@@ -43,9 +47,17 @@ impl Protocol for GeminiLive {
         wire.charge([&usage["promptTokenCount"], &usage["cachedContentTokenCount"], &usage["responseTokenCount"]]);
         let words = content["outputTranscription"]["text"].as_str();
         if !self.is_open && (words.is_some() || content["modelTurn"].is_object()) {
-            (self.is_open, self.is_over, wire.pcm) = (true, self.is_unwanted, Default::default());
+            (self.is_open, self.is_over, self.is_owed, wire.pcm) = (true, self.is_unwanted, false, Default::default());
         }
         let has = |flag: &str| content[flag] == true;
+        if !self.is_open && has("interrupted") {
+            // An answer that had not begun was overtaken, and the `turnComplete` that follows is its own.
+            (self.is_open, self.is_over) = (true, true);
+        }
+        // It may choose to say nothing.
+        if !self.is_open && has("turnComplete") && std::mem::take(&mut self.is_owed) && !self.is_unwanted {
+            wire.give(Output::Done { is_whole: true });
+        }
         if self.is_open && !self.is_over {
             wire.outputs.extend(words.map(|words| Output::Words(words.into())));
             let parts = content["modelTurn"]["parts"].as_array().into_iter().flatten();
@@ -62,16 +74,17 @@ impl Protocol for GeminiLive {
         Ok(())
     }
 
-    fn note(&mut self, text: &str, wire: &mut Wire) {
-        let turns = json!([{"role": "user", "parts": [{"text": text}]}]);
-        wire.send(json!({"clientContent": {"turns": turns, "turnComplete": false}}));
+    fn note(&mut self, text: &str, _: &mut Wire) {
+        self.notes.push(text.into());
     }
 
     fn ask(&mut self, turn: Option<&Audio>, wire: &mut Wire) {
-        self.is_unwanted = false;
-        let Some(turn) = turn else { return wire.send(json!({"clientContent": {"turnComplete": true}})) };
+        (self.is_unwanted, self.is_owed) = (false, true);
         wire.send(json!({"realtimeInput": {"activityStart": {}}}));
-        for second in turn.resampled(INPUT).samples().chunks(INPUT.hz() as usize) {
+        self.notes.extend((self.notes.is_empty() && turn.is_none()).then(|| "[It is your turn.]".into()));
+        self.notes.drain(..).for_each(|text| wire.send(json!({"realtimeInput": {"text": text}})));
+        let turn = turn.map(|turn| turn.resampled(INPUT));
+        for second in turn.iter().flat_map(|turn| turn.samples().chunks(INPUT.hz() as usize)) {
             wire.send(
                 json!({"realtimeInput": {"audio": {"data": encode(second), "mimeType": "audio/pcm;rate=16000"}}}),
             );

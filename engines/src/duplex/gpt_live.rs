@@ -1,5 +1,6 @@
 //! GPT-Live. It has no turns, so an answer is a run of sound, which ends at a pause.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use earwitness_media_core::{Audio, Resampler};
@@ -19,6 +20,8 @@ const AFTER_QUESTION: Duration = Duration::from_millis(200);
 const AFTER_SENTENCE: Duration = Duration::from_millis(500);
 /// The transcript may be behind.
 const AFTER_ANYTHING: Duration = Duration::from_millis(1000);
+/// A transcript whose span differs from the sound's by more than this is behind it, or ahead.
+const IN_STEP: Duration = Duration::from_millis(500);
 /// An appended text may have 500 tokens.
 const NOTE_CHARS: usize = 400;
 
@@ -36,14 +39,22 @@ struct GptLive {
     paid_to: Instant,
     answer: Option<Answer>,
     /// Words that have no sound yet, and when the last came.
-    early_words: Option<(String, Instant)>,
+    early_words: Option<(Words, Instant)>,
+}
+
+struct Words {
+    text: String,
+    /// On the session's clock.
+    span_ms: Range<u64>,
 }
 
 struct Answer {
+    began: Instant,
     /// When all that has come would have been played, and when the last of its sound would.
     plays_to: Instant,
     sounds_to: Instant,
     last_letter: Option<char>,
+    written_ms: Option<Range<u64>>,
     is_cut: bool,
 }
 
@@ -55,7 +66,11 @@ impl Protocol for GptLive {
                 let audio = wire.decode(&message["delta"])?;
                 self.add_audio(audio, wire);
             }
-            "session.output_transcript.delta" => self.add_words(message["delta"].as_str().unwrap_or_default(), wire),
+            "session.output_transcript.delta" => {
+                let [start, end] = ["start_ms", "end_ms"].map(|key| message[key].as_u64().unwrap_or(0));
+                let text = message["delta"].as_str().unwrap_or_default().into();
+                self.add_words(Words { text, span_ms: start..end }, wire);
+            }
             "session.delegation.created" => {
                 let (id, content) = (&message["delegation"]["id"], "There is nobody to delegate to. Answer yourself.");
                 wire.send(json!({"type": "session.thinking.append", "delegation_id": id, "content": content}));
@@ -112,9 +127,16 @@ impl GptLive {
     fn add_audio(&mut self, audio: Audio, wire: &mut Wire) {
         let (now, last_sound) = (Instant::now(), audio.samples().iter().rposition(|sample| sample.abs() > SOUND));
         if self.answer.is_none() && last_sound.is_some() {
-            self.answer = Some(Answer { plays_to: now, sounds_to: now, last_letter: None, is_cut: false });
+            self.answer = Some(Answer {
+                began: now,
+                plays_to: now,
+                sounds_to: now,
+                last_letter: None,
+                written_ms: None,
+                is_cut: false,
+            });
             if let Some((words, _)) = self.take_early_words() {
-                self.add_words(&words, wire);
+                self.add_words(words, wire);
             }
         }
         let Some(answer) = &mut self.answer else { return };
@@ -126,30 +148,36 @@ impl GptLive {
         }
     }
 
-    fn add_words(&mut self, words: &str, wire: &mut Wire) {
+    fn add_words(&mut self, mut words: Words, wire: &mut Wire) {
         match &mut self.answer {
             Some(answer) if answer.is_cut => {}
             Some(answer) => {
-                answer.last_letter = words.trim_end().chars().next_back().or(answer.last_letter);
-                wire.give(Output::Words(words.into()));
+                answer.last_letter = words.text.trim_end().chars().next_back().or(answer.last_letter);
+                answer.written_ms.get_or_insert(words.span_ms.clone()).end = words.span_ms.end;
+                wire.give(Output::Words(words.text));
             }
             None => {
-                let earlier = self.take_early_words().map(|(earlier, _)| earlier).unwrap_or_default();
-                self.early_words = Some((earlier + words, Instant::now()));
+                if let Some((earlier, _)) = self.take_early_words() {
+                    (words.text, words.span_ms.start) = (earlier.text + &words.text, earlier.span_ms.start);
+                }
+                self.early_words = Some((words, Instant::now()));
             }
         }
     }
 
     /// Any that are older belong to an answer that is over.
-    fn take_early_words(&mut self) -> Option<(String, Instant)> {
+    fn take_early_words(&mut self) -> Option<(Words, Instant)> {
         self.early_words.take().filter(|(_, at)| at.elapsed() < AFTER_SENTENCE)
     }
 }
 
 impl Answer {
     fn pause(&self) -> Duration {
+        let written =
+            Duration::from_millis(self.written_ms.as_ref().map_or(0, |span| span.end.saturating_sub(span.start)));
         match self.last_letter {
             _ if self.is_cut => AFTER_QUESTION,
+            _ if written.abs_diff(self.sounds_to - self.began) > IN_STEP => AFTER_ANYTHING,
             Some('?' | '？') => AFTER_QUESTION,
             Some('.' | '!' | '。' | '！') => AFTER_SENTENCE,
             _ => AFTER_ANYTHING,

@@ -109,7 +109,12 @@ impl Ears {
             if let Some(stream) = &stream {
                 heard = stream.ask(span.clone()).await;
             }
-            if heard.is_none() {
+            if is_second {
+                // The call stops waiting long before a stall would be noted, so the request outlives the job.
+                let (engines, audio) = (engines.clone(), audio.clone());
+                heard =
+                    tokio::spawn(async move { engines.ask_cloud(0, &audio, &meter).await }).await.unwrap_or_default();
+            } else if heard.is_none() {
                 heard = engines.ask_cloud(stream.is_some().into(), &audio, &meter).await;
             }
             if let Some(heard) = heard {

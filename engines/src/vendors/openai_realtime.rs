@@ -118,7 +118,7 @@ impl Realtime {
 
     /// What is left of a text once it no longer matters how its numbers and stops are written.
     fn letters(&self, text: &str) -> String {
-        let text = if self.service.language == Language::English { spoken_form(text) } else { text.to_owned() };
+        let text = if self.service.language == Language::English { spoken_form(text) } else { in_kanji(text) };
         text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
     }
 }
@@ -141,6 +141,26 @@ impl CloudVoice for Realtime {
         let voice = self.clone();
         self.keep(async move { voice.connect().await.inspect_err(|error| voice.service.rest.failed(error)).ok() });
     }
+}
+
+/// The text with its figures as Japanese numerals, in which a transcript may have them.
+fn in_kanji(text: &str) -> String {
+    fn numeral(number: u64) -> String {
+        let scales = [(100_000_000, "億"), (10_000, "万"), (1_000, "千"), (100, "百"), (10, "十")];
+        match scales.into_iter().find(|(scale, _)| number >= *scale) {
+            Some((scale, name)) if number / scale == 1 && scale < 10_000 => [name, &numeral(number % scale)].concat(),
+            Some((scale, name)) => [&numeral(number / scale), name, &numeral(number % scale)].concat(),
+            None => ["", "一", "二", "三", "四", "五", "六", "七", "八", "九"][number as usize].into(),
+        }
+    }
+    let letters: Vec<char> = text.chars().filter(|letter| *letter != ',').collect();
+    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_iter);
+    runs.map(|run| run.parse().ok().filter(|_| !run.starts_with('0')).map_or(run.clone(), numeral)).collect()
+}
+
+#[test]
+fn figures_and_numerals_are_the_same_words() {
+    assert_eq!(in_kanji("9月12日、2名、12,800円、090"), "九月十二日、二名、一万二千八百円、090");
 }
 
 fn transcript(response: &Value) -> String {

@@ -49,7 +49,7 @@ impl Transcriptions {
         // Each family gives its scores in its own way, and refuses the other's.
         let is_whisper = model.to_ascii_lowercase().contains("whisper");
         fields.push(("response_format", if is_whisper { "verbose_json" } else { "json" }));
-        fields.extend(model.starts_with("gpt-").then_some(("include[]", "logprobs")));
+        fields.extend((model.starts_with("gpt-") && !model.contains("diarize")).then_some(("include[]", "logprobs")));
 
         let part = format!("--{BOUNDARY}\r\nContent-Disposition: form-data; name=");
         let mut head =

@@ -85,6 +85,12 @@ impl Floor {
         (self.pending, self.fresh, self.side_matter) = (Pending::Aside, true, true);
     }
 
+    /// Something unknown has been put to the callee. A yes may answer that, but a no still counts against the job.
+    pub fn lose_thread(&mut self) {
+        (self.pending, self.fresh, self.put) = (Pending::Aside, true, None);
+        self.checks.clear();
+    }
+
     /// Whether the terms are before the callee, even if they have put off answering.
     pub fn has_terms(&self) -> bool {
         matches!(self.pending, Pending::Statement | Pending::Proposal | Pending::Confirmation)

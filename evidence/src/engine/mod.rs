@@ -156,6 +156,9 @@ impl Engine {
         if utterance.keyed {
             return self.hear_keys(&utterance, &folded);
         }
+        if utterance.after_cut {
+            self.floor.lose_thread();
+        }
         let other = ears::second_utterance(&utterance);
         let other = other.as_ref().map(|other| (other, Folded::new(&other.text)));
         let second = other.as_ref().map(|(other, folded)| self.trial_turn(other, folded));

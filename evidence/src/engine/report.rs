@@ -60,10 +60,12 @@ impl Engine {
             FieldState::Open(open) => Some((name.clone(), written(open))),
             FieldState::Settled(_) => None,
         });
+        // Free conversation requires nothing, but somebody must have taken part.
+        let has_callee = self.floor.callee_turn > 0 || self.contract.required().next().is_some();
         let status = match connection {
             Connection::Failed => Status::Failed,
             _ if !violations.is_empty() => Status::ConstraintViolation,
-            Connection::Completed if missing.is_empty() => Status::Completed,
+            Connection::Completed if missing.is_empty() && has_callee => Status::Completed,
             _ => Status::Incomplete,
         };
         let evidence = self.evidence(&verified, &fields);

@@ -7,21 +7,25 @@ mod relay;
 mod remote;
 mod settings;
 mod tools;
+mod transfer;
 
 use std::future::pending;
 use std::sync::Arc;
 
-use earwitness_call::{Agent, Asker, Brief, BuiltIn, Call, Input, Setup};
+use earwitness_call::{Agent, Brief, BuiltIn, Call, Input, Setup};
 use earwitness_engines::{Meter, Readings};
 use earwitness_media_core::Listener;
 use earwitness_sip_bridge::{Direction, Leg};
 use tokio::sync::mpsc;
 
-use crate::config::{Config, ConfigError};
+use crate::config::ConfigError;
+use crate::job::Job;
+use crate::switchboard::Switchboard;
 pub(crate) use duplex::Streams;
 use remote::Case;
 pub use settings::AgentSettings;
 use settings::Kind;
+use transfer::Transfer;
 
 /// Inputs that can wait for the call. An agent with more waits too.
 const INBOX: usize = 64;
@@ -84,11 +88,12 @@ pub(crate) fn check(agents: &[AgentSettings]) -> Result<(), ConfigError> {
 }
 
 /// Starts a call with its first agent. There is none if the config names none and the built-in one cannot do the job.
-pub(crate) fn staff(config: &Config, setup: Setup, asker: Option<Asker>, leg: &Leg) -> Option<Staff> {
+pub(crate) fn staff(board: &Switchboard, setup: Setup, job: &Job, leg: &Leg) -> Option<Staff> {
     // A question to an owner is never handed to a model or an application.
-    if let Some(asker) = asker {
+    if let Some(asker) = job.asker.clone() {
         return Some(Staff::alone(setup, asker));
     }
+    let config = &board.config;
     let (built_in, info) = (BuiltIn::new(setup.contract.clone(), setup.today).ok(), leg.call());
     let ours = if info.direction == Direction::Inbound { &info.to } else { &info.from };
     let kinds: Vec<Kind> = chain(&config.agents, &setup.contract.goal, ours).cloned().collect();
@@ -98,8 +103,10 @@ pub(crate) fn staff(config: &Config, setup: Setup, asker: Option<Asker>, leg: &L
     let (inputs, inbox) = mpsc::channel(INBOX);
     let brief = Brief::new(setup.contract.clone(), setup.today);
     let (meter, readings) = Meter::new(setup.contract.budget.max_cost_usd);
+    let (transfer, may_act) = (Transfer::new(board, ours, job.may_act), job.may_act);
     let (info, ledger) = (info.clone(), tools::Ledger::default());
-    let case = Arc::new(Case { setup: setup.clone(), info, brief, meter: meter.clone(), ledger, inputs });
+    let case =
+        Arc::new(Case { setup: setup.clone(), info, brief, meter: meter.clone(), ledger, may_act, transfer, inputs });
     let twilio = config.twilio.clone();
     let (streams, has_duplex) = (Streams::default(), kinds.iter().any(|kind| matches!(kind, Kind::Duplex(_))));
     let (feed, link) = has_duplex.then(|| duplex::Link::new(leg, streams.clone())).unzip();

@@ -81,18 +81,15 @@ impl Model {
         // The vendor's usual key goes to the vendor only, and never to an address that the config gives.
         let key_env = keys.key_env.or(vendor.key_env.filter(|_| keys.url.is_none()).map(str::to_owned));
         let key = keys.key.or_else(|| Key::from_env(key_env.as_deref()?));
-        let usual = || {
-            std::env::var(vendor.url_env).ok().filter(|url| !url.trim().is_empty()).unwrap_or(vendor.url.into()).parse()
-        };
-        let url =
-            keys.url.map_or_else(usual, Ok).map_err(|error| format!("{} is not valid: {error}", vendor.url_env))?;
+        key.iter().try_for_each(Key::check)?;
+        let url = cloud::address(keys.url.as_ref(), vendor.url, vendor.url_env)?;
         let price = keys.price.unwrap_or(vendor.price);
         if !price.rates().all(|rate| rate >= 0.0) {
             return Err("a `price` cannot be negative".into());
         }
         Ok(Self {
             missing_key: key_env.filter(|_| key.is_none()),
-            endpoint: Endpoint { label: label.into(), model: model.into(), url: web(url)?, key, price },
+            endpoint: Endpoint { label: label.into(), model: model.into(), url, key, price },
             patience: keys.patience_ms.map_or(Duration::from_secs(5), |patience| patience.0),
             tools: Tools::new(keys.transfer_to, keys.search_url.map(web).transpose()?, keys.tools)?,
             instructions: keys.instructions,

@@ -3,7 +3,7 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use earwitness_call::{Agent, Brief, Cue, Dialogue, Event, Heard, Input, News, Part, ReplyId, Setup};
+use earwitness_call::{Agent, Brief, Cue, Dialogue, Event, EventKind, Heard, Input, News, Part, ReplyId, Setup};
 use earwitness_engines::Meter;
 use earwitness_sip_bridge::CallInfo;
 use futures_util::FutureExt;
@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 use tracing::Instrument;
 
 use super::tools::Ledger;
+use super::transfer::Transfer;
 
 /// What can wait for the agent. Any more is dropped, and a reply that then never comes makes way for the next agent.
 const BACKLOG: usize = 256;
@@ -22,6 +23,9 @@ pub(super) struct Case {
     pub brief: Brief,
     pub meter: Meter,
     pub ledger: Ledger,
+    /// Whether the user's own tools may run.
+    pub may_act: bool,
+    pub transfer: Transfer,
     pub inputs: mpsc::Sender<Input>,
 }
 
@@ -64,7 +68,7 @@ pub(super) struct Remote {
     name: String,
     case: Arc<Case>,
     told: mpsc::Sender<Told>,
-    /// Said once, in place of the disclosure.
+    /// Said to each new listener, in place of the disclosure.
     greeting: Option<Vec<String>>,
 }
 
@@ -106,8 +110,8 @@ impl Agent for Remote {
             return parts;
         }
         let opening = match &self.greeting {
-            Some(_) if dialogue.agent_turns().next().is_some() => Vec::new(),
-            Some(greeting) => greeting.clone(),
+            Some(greeting) if dialogue.sentences_heard().any(|said| !greeting.contains(said)) => Vec::new(),
+            Some(greeting) => greeting.iter().filter(|line| dialogue.times_said(line) == 0).cloned().collect(),
             None => self.case.brief.disclosure(dialogue),
         };
         let parts = opening.iter().map(|text| Part::Say(text.clone().into())).collect();
@@ -116,7 +120,6 @@ impl Agent for Remote {
     }
 
     fn commit(&mut self, id: ReplyId) {
-        self.greeting.iter_mut().for_each(Vec::clear);
         self.tell(Told::Commit(id));
     }
 
@@ -134,6 +137,9 @@ impl Agent for Remote {
     }
 
     fn observe(&mut self, event: &Event) {
+        if matches!(event.kind, EventKind::Transfer) {
+            self.case.transfer.spend();
+        }
         self.tell(Told::Event(Box::new(event.clone())));
     }
 

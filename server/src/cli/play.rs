@@ -9,7 +9,6 @@ use anyhow::ensure;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
 use earwitness_call::{Record, Said};
-use earwitness_evidence::Language;
 use earwitness_simulator::{AgentKind, Echo, Impairments, Mutation, Play, Scenario, Score, Truth};
 use earwitness_store::save_folder;
 use serde_json::json;
@@ -148,7 +147,6 @@ async fn in_audio(
     config: &Config,
     on_turn: impl Fn(&Said, Option<Duration>),
 ) -> anyhow::Result<Outcome> {
-    ensure!(scenario.language() == Language::En, "Japanese scenarios play in text only; add --fast");
     ensure!(args.agent == AgentKind::BuiltIn, "the agent `{}` plays in text only; add --fast", args.agent);
     let Line { noise, echo, echo_delay, loss, jitter } = args.line;
     let echo = echo.map(|gain_db| Echo { delay: Duration::from_millis(echo_delay), gain_db });

@@ -16,6 +16,7 @@ use utoipa::ToSchema;
 
 use super::{Desk, Refusal};
 use crate::job::{Job, JobError};
+use crate::policy::Permitted;
 
 /// What `to` starts with for a simulated callee.
 pub(crate) const SIMULATOR: &str = "sim:";
@@ -68,7 +69,7 @@ pub(crate) struct Options {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Object>)]
     pub metadata: Option<Map<String, Json>>,
-    /// For a simulated call: false plays it at once, in text. A language with no voice is always in text.
+    /// For a simulated call: false plays it at once, in text. A Japanese one is always in text.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub audio: Option<bool>,
     /// For a simulated call: varies what the callee says.
@@ -78,6 +79,10 @@ pub(crate) struct Options {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[schema(read_only)]
     pub scheduled: bool,
+    /// Set by the server when a trial token placed the call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[schema(read_only)]
+    pub trial: bool,
 }
 
 impl Options {
@@ -86,9 +91,9 @@ impl Options {
         Self::deserialize(&call.options).unwrap_or_default()
     }
 
-    fn check(&self, is_trial: bool) -> Result<(), Refusal> {
+    fn check(&self) -> Result<(), Refusal> {
         let problem = match self.redials {
-            1.. if is_trial => "a trial token's calls are not redialled",
+            1.. if self.trial => "a trial token's calls are not redialled",
             redials if redials > MAX_REDIALS => "options.redials is at most 2",
             _ if json!(self.metadata).to_string().len() > MAX_METADATA_BYTES => "options.metadata is over 4 KiB",
             _ => return Ok(()),
@@ -142,7 +147,8 @@ impl Desk {
             }
         }
         accepting.map_err(|why| Refusal::Unavailable(why.to_string()))?;
-        order.options.check(token.is_some_and(|token| matches!(token.scope, Scope::Trial(_))))?;
+        order.options.trial = token.is_some_and(|token| matches!(token.scope, Scope::Trial(_)));
+        order.options.check()?;
         order.options.scheduled = order.not_before.is_some();
         let call = match order.to.strip_prefix(SIMULATOR) {
             Some(id) => {
@@ -166,6 +172,14 @@ impl Desk {
         Ok(call)
     }
 
+    /// The job, if it has a voice, and an agent whichever route the call takes.
+    pub fn job_for(&self, callee: &Permitted, contract: &Arc<Contract>) -> Result<Job, JobError> {
+        let config = &self.board.config;
+        let on = |ours: Option<&str>| Job::for_agents(contract.clone(), &config.agents, ours.unwrap_or_default());
+        callee.routes.iter().try_for_each(|route| on(route.caller_id()).map(drop))?;
+        on(callee.caller_id().as_deref())?.voiced_by(&config.engines)
+    }
+
     async fn real_call(&self, order: &Order) -> Result<NewCall, Refusal> {
         let invalid = |problem: &str| Refusal::Invalid(problem.into());
         if order.options.audio.is_some() || order.options.seed.is_some() {
@@ -173,7 +187,7 @@ impl Desk {
         }
         let callee = self.policy.permit(&order.to, order.options.timezone.clone()).await?;
         let contract = order.contract.clone().ok_or_else(|| invalid("a call to a phone needs a contract"))?;
-        let job = Job::for_agents(contract, &self.board.config.agents, "")?.voiced_by(&self.board.config.engines)?;
+        let job = self.job_for(&callee, &contract)?;
         let due = order.not_before.unwrap_or(Timestamp::MIN).max(Timestamp::now());
         if order.options.scheduled || order.options.redials > 0 {
             let Some(allowed) = self.policy.next_allowed(&callee, due) else {

@@ -77,14 +77,11 @@ impl Attempt {
             }
             return Ok(self.simulate(scenario).await?.map(|(leg, job)| (leg, job, "simulator")));
         }
-        let config = &self.dialler.desk.board.config;
-        let job = question
-            .map_or_else(|| Job::for_agents(self.call.contract.clone(), &config.agents, ""), Ok)
-            .map_err(Missed::failed)?;
-        let job = job.voiced_by(&config.engines).map_err(Missed::failed)?;
         // The settings may have changed since the call was accepted.
         let policy = self.dialler.desk.policy.clone();
         let callee = policy.permit(&self.call.to, self.options.timezone.clone()).await.map_err(Missed::failed)?;
+        let job = question.map_or_else(|| self.dialler.desk.job_for(&callee, &self.call.contract), Ok);
+        let job = Job { may_act: !self.options.trial, ..job.map_err(Missed::failed)? };
         self.check_hours(&callee)?;
         let leg = match self.dial(&callee).await? {
             Ok(leg) => leg,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use earwitness_call::EventKind;
+use earwitness_call::{Asker, EventKind};
 use earwitness_engines::{Priority, Voice};
 use earwitness_evidence::{Asking, Source};
 use earwitness_media_core::G711;
@@ -55,7 +55,7 @@ pub(crate) async fn ring(
                     && said.source == Source::Caller
                     && said.text.ends_with('?')
                 {
-                    saying = lines[if said.text == "Anything else?" { 2 } else { 1 }].clone().into();
+                    saying = lines[if said.text == Asker::MORE { 2 } else { 1 }].clone().into();
                 }
             }
         }

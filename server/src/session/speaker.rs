@@ -5,7 +5,7 @@ use std::future::pending;
 use std::time::Duration;
 
 use axum::body::Bytes;
-use earwitness_call::{Cut, EndReason, Input, LineId, OwnAudio, Speech};
+use earwitness_call::{Cut, EndReason, Input, LineId, OwnAudio, Speech, time_to_say};
 use earwitness_engines::{Meter, Piece, Priority};
 use earwitness_media_core::{ClipId, Codec, MarkId, MediaTime, Playout, PlayoutConfig, PlayoutEvent};
 use futures_util::stream;
@@ -14,9 +14,8 @@ use crate::agents::Streams;
 use crate::rendering::{Progress, Rendering};
 use crate::speech_cache::SpeechCache;
 
-/// A line that is still arriving is taken to last this long for each byte of its text, and at least this much
-/// longer than what has come. Were it taken to be nearly over, the callee could not interrupt it.
-const EACH_BYTE: Duration = Duration::from_millis(65);
+/// A line that is still arriving is taken to last as long as its text would, and at least this much longer than what
+/// has come. Were it taken to be nearly over, the callee could not interrupt it.
 const STILL_TO_COME: Duration = Duration::from_secs(1);
 
 /// Something for the session to pass on.
@@ -79,7 +78,7 @@ impl Speaker {
             }
             None => self.cache.render(&speech.text, self.codec, Priority::Live, &self.meter),
         };
-        let likely_length = EACH_BYTE * speech.text.len() as u32;
+        let likely_length = time_to_say(speech.text.len()).saturating_sub(from);
         self.coming.push_back(Coming { id, rendering, from, likely_length, is_queued: false, has_failed: false });
     }
 
@@ -87,7 +86,7 @@ impl Speaker {
     /// Cancel-safe, and pending for as long as there is none.
     pub async fn rendered(&mut self) -> Result<Option<Input>, String> {
         let Some(line) = self.coming.front_mut().filter(|line| !line.has_failed) else { return pending().await };
-        let progress = if line.from.is_zero() { line.rendering.next().await } else { line.rendering.whole().await };
+        let progress = line.rendering.past(line.from).await;
         let (id, from, likely_length) = (line.id, line.from, line.likely_length);
         let was_queued = std::mem::replace(&mut line.is_queued, true);
         // A line that failed stays, so that the flush which ends the call reports it as unfinished.

@@ -189,15 +189,16 @@ impl Switchboard {
     /// Holds the conversation, and saves it.
     pub async fn talk(&self, call: Connected, control: mpsc::Receiver<Input>) {
         let Connected { id, leg, job, transport, row, record } = call;
-        let record = record && job.asker.as_ref().is_none_or(|asker| asker.may_be_recorded());
-        let (log, tap) = self.node.begin(row, leg.rate(), record);
+        let has_pin = job.asker.as_ref().is_some_and(|asker| !asker.may_be_recorded());
+        let (log, tap) = self.node.begin(row, leg.rate(), record && !has_pin);
         let today = job.today.unwrap_or_else(|| self.config.today());
         let (contract, incoming) = (job.contract.clone(), leg.call().direction == Direction::Inbound);
         let setup = Setup { call_id: id.to_string(), contract, today, transport: transport.into(), incoming };
         if let Some(engines) = self.engines.get()
-            && let Some(staff) = agents::staff(&self.config, setup, job.asker, &leg)
+            && let Some(staff) = agents::staff(self, setup, &job, &leg)
         {
             let engines = engines.speaking(job.contract.language);
+            let engines = &if has_pin { engines.hearing_privately() } else { engines.clone() };
             let mut observer = Observer::new(&self.metrics, job.contract, today);
             let note = |event: Event| {
                 observer.observe(&event.kind);

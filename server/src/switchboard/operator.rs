@@ -10,7 +10,7 @@ use futures_util::future::BoxFuture;
 
 use super::{Connected, Switchboard};
 use crate::admission::{Busy, Line};
-use crate::job::Answering;
+use crate::job::{Answering, Job};
 use crate::owner;
 
 /// The carriers' view of the switchboard.
@@ -44,7 +44,8 @@ impl Host for Operator {
         };
         let message = owner::message_job(&self.board.config.contacts, &info.from)
             .filter(|_| info.direction == Direction::Inbound);
-        let (is_message, job) = (message.is_some(), message.unwrap_or_else(|| answering.job(ours).clone()));
+        let (is_message, job) =
+            (message.is_some(), message.unwrap_or_else(|| Job { may_act: true, ..answering.job(ours).clone() }));
         let row = NewCall {
             from: Some(info.from.clone()).filter(|from| !from.is_empty()),
             direction,

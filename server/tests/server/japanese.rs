@@ -18,12 +18,13 @@ async fn a_table_is_booked_in_japanese() {
     rig.server.open(Engines::load(&earwitness::Config::load(None).unwrap()).await.unwrap()).await;
     let voice = OpenJtalk::load(OpenJtalk::NAME, &Pool::per_core().unwrap()).await.unwrap();
     let say = async |text| G711::MuLaw.encode(&voice.speak(text, Priority::Live).await.unwrap());
-    let (offer, yes) = (say("9月12日の19時に2名様で、ご予約を承りました。").await, say("はい、その通りです。").await);
+    let lines = ["はい、ご用件をどうぞ。", "かしこまりました。9月12日の19時に2名様で、ご予約を承りました。"];
 
     let mut call = rig.dial().await.unwrap();
     listen(&mut call).await.unwrap();
-    for line in [&offer, &yes, &yes] {
-        rig.play(&mut call, line, "").await;
+    // A number that was misheard is read back.
+    for line in lines.into_iter().chain(["はい、その通りです。"; 3]) {
+        rig.play(&mut call, &say(line).await, "").await;
         if listen(&mut call).await.is_err() {
             break;
         }

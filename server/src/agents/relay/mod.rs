@@ -82,7 +82,7 @@ struct State {
     has_ended: bool,
     /// The call has been told so.
     has_left: bool,
-    transfer_to: Option<String>,
+    transfer: Option<Part>,
 }
 
 /// The reply that has the floor.
@@ -192,7 +192,7 @@ impl Relay {
 
     async fn leave_floor(&mut self, floor: &Floor, heard: &Heard) -> Result<(), String> {
         // If the transfer fails, the call hangs up.
-        self.state.transfer_to.take_if(|_| floor.transfers && heard.is_whole);
+        self.state.transfer.take_if(|_| floor.transfers && heard.is_whole);
         let had_words = floor.lines > 0 || !self.state.script.is_empty();
         if !heard.is_whole && !floor.is_preempted && had_words {
             self.state.script.interrupt();
@@ -238,8 +238,10 @@ impl Relay {
             Order::End { handoff_data } => {
                 self.state.script.finish();
                 self.state.has_ended = true;
-                let to = self.settings.transfer_to.as_ref().filter(|_| handoff_data.is_some());
-                self.state.transfer_to = to.map(|to| to.0.clone());
+                if let Some(to) = self.settings.transfer_to.as_ref().filter(|_| handoff_data.is_some()) {
+                    let transfer = self.case.transfer.to(to).await;
+                    self.state.transfer = transfer.inspect_err(|why| self.case.meter.fault("the transfer", why)).ok();
+                }
                 self.case.note("end", handoff_data.map(|data| data.chars().take(HANDOFF_CHARS).collect())).await;
             }
             Order::Language { tts_language, transcription_language } => {
@@ -322,10 +324,10 @@ impl Relay {
                 Some(Item::Last) => LISTEN,
                 None if state.has_ended => {
                     state.has_left = true;
-                    match state.transfer_to.clone() {
-                        Some(to) => {
+                    match state.transfer.clone() {
+                        Some(transfer) => {
                             floor.transfers = true;
-                            case.add(floor.id, Part::Transfer(to)).await;
+                            case.add(floor.id, transfer).await;
                             LISTEN
                         }
                         None => Then::HangUp,

@@ -3,19 +3,15 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use earwitness_call::{OwnAudio, Sentences, Speech};
+use earwitness_call::{OwnAudio, Sentences, Speech, UNKNOWN_WORDS, time_to_say};
 use earwitness_media_core::Audio;
 use tokio::time::Instant;
 
 /// Some applications never send `last`. Their text is over once no token has come for this long.
 const TOKEN_GAP: Duration = Duration::from_millis(700);
-/// About how long a byte of text takes to say.
-const PER_BYTE: Duration = Duration::from_millis(65);
 /// Any more than this is refused, until some has been played.
 const LONGEST: Duration = Duration::from_secs(600);
 const MOST_ITEMS: usize = 500;
-/// What the log has for a file's words. It is a remark, so a yes that follows answers no earlier question.
-const RECORDING: &str = "(A recording plays.)";
 
 pub(super) enum Item {
     Say {
@@ -54,7 +50,7 @@ impl Script {
 
     pub fn add_audio(&mut self, audio: Audio, is_preemptible: bool) {
         self.finish();
-        let speech = Speech { text: RECORDING.into(), audio: Some(OwnAudio::Whole(audio)) };
+        let speech = Speech { text: UNKNOWN_WORDS.into(), audio: Some(OwnAudio::Whole(audio)) };
         self.items.extend([Item::Say { speech, is_preemptible }, Item::Last]);
     }
 
@@ -91,7 +87,7 @@ impl Script {
     /// Whether a token of this many bytes would be too much.
     pub fn is_full(&self, bytes: usize) -> bool {
         let length = |item: &Item| if let Item::Say { speech, .. } = item { length(speech) } else { Duration::ZERO };
-        self.items.len() >= MOST_ITEMS || self.items.iter().map(length).sum::<Duration>() + saying(bytes) > LONGEST
+        self.items.len() >= MOST_ITEMS || self.items.iter().map(length).sum::<Duration>() + time_to_say(bytes) > LONGEST
     }
 
     pub fn drop_preemptible(&mut self) {
@@ -113,10 +109,6 @@ impl Script {
 pub(super) fn length(speech: &Speech) -> Duration {
     match &speech.audio {
         Some(OwnAudio::Whole(audio)) => audio.duration(),
-        _ => saying(speech.text.len()),
+        _ => time_to_say(speech.text.len()),
     }
-}
-
-fn saying(bytes: usize) -> Duration {
-    PER_BYTE.saturating_mul(bytes.try_into().unwrap_or(u32::MAX))
 }

@@ -39,7 +39,7 @@ impl Ledger {
         name: &str,
         arguments: &Json,
         work: impl FnOnce(usize) -> F,
-    ) -> Result<Run, &'static str>
+    ) -> Result<Run, String>
     where
         F: Future<Output = Result<Output, VendorError>> + Send + 'static,
     {
@@ -48,7 +48,7 @@ impl Ledger {
             return Ok(run.clone());
         }
         if runs.len() >= MOST_RUNS {
-            return Err("this call has used too many tools");
+            return Err("this call has used too many tools".into());
         }
         let (work, inputs, label) = (work(runs.len() + 1), case.inputs.clone(), name.to_owned());
         let run = async move {

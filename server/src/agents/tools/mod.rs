@@ -63,7 +63,7 @@ impl Tools {
             let parameters = json!({"type": "object", "properties": properties, "required": argument.as_slice()});
             Tool { name: name.into(), description: description.into(), parameters }
         };
-        let can_transfer = self.transfer_to.is_some() && contract.permits(Action::Transfer);
+        let can_transfer = case.may_act && self.transfer_to.is_some() && contract.permits(Action::Transfer);
         let can_search = self.search.is_some() && contract.goal.starts_with("chat.");
         let own = [
             (true, tool(END, "Hangs up, once your goodbye has been played.", None)),
@@ -71,13 +71,17 @@ impl Tools {
             (contract.permits(Action::Keypad), tool(KEYS, "Presses keys: 0-9, * and #.", Some("keys"))),
             (can_search, tool(SEARCH, "Looks up a fact or news on the web.", Some("query"))),
         ];
-        let users = self.http.iter().filter(|tool| contract.permits(tool.permission)).map(|tool| tool.offer.clone());
+        let users = self
+            .http
+            .iter()
+            .filter(|tool| case.may_act && contract.permits(tool.permission))
+            .map(|tool| tool.offer.clone());
         own.into_iter().filter_map(|(is_offered, tool)| is_offered.then_some(tool)).chain(users).collect()
     }
 
     /// `is_clear` says that nothing is on the table that a key or a request could agree to and the contract rules out.
     pub async fn begin(&self, case: &Case, call: &ToolCall, is_clear: bool) -> Outcome {
-        match self.try_to_begin(case, call, is_clear) {
+        match self.try_to_begin(case, call, is_clear).await {
             Ok(outcome) => outcome,
             Err(why) => {
                 let name: String = call.name.chars().take(64).collect();
@@ -87,7 +91,7 @@ impl Tools {
         }
     }
 
-    fn try_to_begin(&self, case: &Case, call: &ToolCall, is_clear: bool) -> Result<Outcome, &'static str> {
+    async fn try_to_begin(&self, case: &Case, call: &ToolCall, is_clear: bool) -> Result<Outcome, String> {
         let offered = self.offered(case);
         let offer = offered.iter().find(|tool| tool.name == call.name).ok_or("it is not permitted on this call")?;
         let written = Some(call.arguments.trim()).filter(|text| !text.is_empty()).unwrap_or("{}");
@@ -95,15 +99,15 @@ impl Tools {
             serde_json::from_str(written).ok().filter(Json::is_object).ok_or("its arguments are not a JSON object")?;
         let mut required = offer.parameters["required"].as_array().into_iter().flatten().filter_map(Json::as_str);
         if required.any(|name| arguments[name].is_null()) {
-            return Err("a required argument is missing");
+            return Err("a required argument is missing".into());
         }
         let text = |name: &str| arguments[name].as_str().unwrap_or_default().to_owned();
         let ruled_out = "a term outside the constraints is involved";
         match (call.name.as_str(), &self.transfer_to, &self.search) {
             (END, ..) => Ok(Outcome::HangUp),
-            (TRANSFER, Some(to), _) => Ok(Outcome::Deed(Part::Transfer(to.0.clone()))),
-            (KEYS, ..) if !is_clear => Err(ruled_out),
-            (KEYS, ..) if !earwitness_sip_bridge::are_keys(&text("keys")) => Err("those are not keys"),
+            (TRANSFER, Some(to), _) => case.transfer.to(to).await.map(Outcome::Deed),
+            (KEYS, ..) if !is_clear => Err(ruled_out.into()),
+            (KEYS, ..) if !earwitness_sip_bridge::are_keys(&text("keys")) => Err("those are not keys".into()),
             (KEYS, ..) => Ok(Outcome::Deed(Part::Keys(text("keys")))),
             (SEARCH, _, Some(search)) => {
                 let work = search.run(text("query"), case.setup.contract.language, case.setup.today);
@@ -112,7 +116,7 @@ impl Tools {
             (name, ..) => {
                 let tool = self.http.iter().find(|tool| tool.offer.name == name).ok_or("there is no such tool")?;
                 if !case.brief.allows(&arguments) || (!is_clear && tool.permission != Action::Ask) {
-                    return Err(ruled_out);
+                    return Err(ruled_out.into());
                 }
                 let work = |serial| tool.run(&case.setup.call_id, serial, &arguments);
                 case.ledger.run_once(case, name, &arguments, work).map(Outcome::Running)

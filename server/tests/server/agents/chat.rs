@@ -7,13 +7,15 @@ use axum::extract::Query;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use earwitness_call::EndReason;
+use earwitness_store::{Scope, Trial};
 use serde_json::{Value, json};
 use tokio::sync::{Notify, mpsc};
 
 use super::stand_in::chat::{Asked, Chat, Move, say};
 use super::stand_in::serve;
 use super::{CHAT, DISCLOSURE, REQUEST, ROOM, converse, logged, rig, saved, spoken};
-use crate::support::{BOOKED, CONTRACT, hold_on, listen, while_quiet};
+use crate::client::Api;
+use crate::support::{BOOKED, CALLEE, CONTRACT, Rig, hold_on, listen, while_quiet};
 
 const HELP: &str = "How can I help you?";
 
@@ -134,6 +136,54 @@ async fn free_conversation_searches_with_a_source_presses_keys_and_transfers() {
         (logged(&events, "agent.keys", "keys"), logged(&events, "call.transfer", "type").len()),
         (vec!["9".to_owned()], 1)
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_transfer_keeps_to_the_rules_on_who_can_be_reached() {
+    let chat = Chat::start(|asked| match asked.last() {
+        turn if turn.starts_with("A person") => Move::Call("", vec![("transfer_call", json!({}))]),
+        _ => say("What's on your mind?"),
+    });
+    let (chat, contract) = (chat.await, CHAT.replace("ask: true", "transfer: true"));
+    let refusal = async |to: &str| {
+        let mut agent = chat.agent();
+        agent["transfer_to"] = json!(to);
+        let mut rig = rig(&contract, json!([agent])).await;
+        rig.api.post("/v1/do-not-call", &json!({"number": "+12025550199"})).await;
+        let mut phone = rig.dial().await.unwrap();
+        listen(&mut phone).await.unwrap();
+        rig.say(&mut phone, "A person would be better, can you get one?").await;
+        listen(&mut phone).await.unwrap();
+        phone.stop().await.unwrap();
+        let (_, events) = saved(&mut rig).await;
+        assert_eq!(logged(&events, "call.transfer", "type").len(), 0, "{to}");
+        logged(&events, "agent.action", "detail").concat()
+    };
+    let (premium, abroad, listed) =
+        tokio::join!(refusal("+19005550199"), refusal("+442079460958"), refusal("+12025550199"));
+    assert!(
+        premium.contains("premium") && abroad.contains("country") && listed.contains("do-not-call"),
+        "{premium} {abroad} {listed}"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_trial_call_has_no_tools_and_the_usual_cost() {
+    let chat = Chat::start(|_| say("Good evening.")).await;
+    let mut agent = chat.agent();
+    agent["tools"] = json!([{"name": "hold", "description": "", "url": chat.url, "permission": "ask"}]);
+    agent["transfer_to"] = json!("+12025550199");
+    let (rig, twilio) = Rig::dialling(|config| config.agents = serde_json::from_value(json!([agent])).unwrap()).await;
+    let trial = Trial { numbers: vec![CALLEE.into()], calls: 1, minutes: 1, until: jiff::Timestamp::MAX };
+    let (_, token) = rig.server.store().create_token("guest", Scope::Trial(trial)).await.unwrap();
+    let api = Api::new(format!("http://{}", rig.server.address()), Some(&token));
+    let contract = json!({"goal": "chat.free", "language": "en", "permissions": {"ask": true, "transfer": true}, "budget": {"maxCostUsd": 500}});
+    let call = api.place(&json!({"to": CALLEE, "contract": contract})).await;
+    let mut phone = twilio.answered().await;
+    listen(&mut phone).await.unwrap();
+    phone.stop().await.unwrap();
+    assert_eq!(api.once(&call, "ended").await["contract"]["budget"]["maxCostUsd"].as_f64(), Some(1.0));
+    assert_eq!(chat.asked()[0].tools(), ["end_call"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -12,7 +12,7 @@ pub const NAMES: [&str; 3] =
     ["openai-realtime:gpt-realtime-2.1", "openai-live:gpt-live-1.2", "gemini-live:gemini-3.8-live"];
 const HELLO: &str = "Good evening, is this a good time?";
 const HELP: &str = "How can I help you?";
-const BREAKS_OFF: &str = "(The reply breaks off.)";
+const BREAKS_OFF: &str = "[…]";
 
 macro_rules! conformance {
     ($($test:ident),+ $(,)?) => {
@@ -128,4 +128,41 @@ async fn a_bad_key_a_long_wait_and_a_stall_each_make_way(name: &'static str) {
     let errors = logged(&events, "error", "message").join("\n");
     assert!(["key was refused", "busy", "in time"].iter().all(|it| errors.contains(it)), "{errors}");
     assert!(record.result.complete && busy.log().sockets == 1 && !errors.contains("wrong"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_yes_after_words_that_gpt_live_has_not_transcribed_answers_nothing() {
+    let model = saying(NAMES[1], &[REQUEST, "So is that booked?~ Or shall I ring you back tomorrow?", "Sorry?"]).await;
+    let (record, _) = call(&model, CONTRACT, &["Who did you say is calling?", "Yes, that's right, we can."]).await;
+    assert!(!record.result.complete && spoken(&record).contains(BREAKS_OFF), "{}", spoken(&record));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn gemini_may_let_a_turn_pass() {
+    let model = saying(NAMES[2], &[HELLO, "", REQUEST]).await;
+    let (record, events) = call(&model, CONTRACT, &[HELP, HELP]).await;
+    assert_eq!(spoken(&record), format!("{DISCLOSURE} {HELLO} Sorry, could you say that again? {REQUEST}"));
+    assert_eq!(logged(&events, "agent.changed", "brain"), [""; 0]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_answer_goes_on_after_a_cough_and_only_what_was_played_is_on_record() {
+    let long = format!("Well, {}let me see. Yes, nine o'clock is fine. Thank you.", "now, ".repeat(40));
+    let model = saying(NAMES[1], &[REQUEST, &long, "Sorry, go on?"]).await;
+    let mut rig = rig(CONTRACT, json!([model.agent()])).await;
+    let mut phone = rig.dial().await.unwrap();
+    listen(&mut phone).await.unwrap();
+    rig.say(&mut phone, "I can only do nine o'clock.").await;
+    await_voice(&mut phone).await.unwrap();
+    for words in ["", "Hang on, who is this?"] {
+        for _ in 0..60 {
+            phone.tick(&SILENCE).await.unwrap();
+        }
+        rig.say(&mut phone, words).await;
+        await_voice(&mut phone).await.unwrap();
+    }
+    phone.stop().await.unwrap();
+    let (record, events) = saved(&mut rig).await;
+    let cut = logged(&events, "agent.speech.ended", "cutOff").concat();
+    assert!(cut.starts_with("Well, now,") && !spoken(&record).contains("is fine"), "{cut} / {}", spoken(&record));
 }

@@ -232,7 +232,9 @@ async fn an_application_that_stays_silent_or_refuses_leaves_no_dead_air() {
         tokio::spawn(axum::serve(site, Router::new()).into_future());
         let mut rig = rig(CHAT, json!([{"use": "relay", "url": url}])).await;
         hold_on(rig.dial().await.unwrap()).await;
-        logged(&saved(&mut rig).await.1, "transcript.final", "text").join(" ")
+        let (record, events) = saved(&mut rig).await;
+        assert_eq!((record.end_reason, record.result.complete), (earwitness_call::EndReason::Error, false));
+        logged(&events, "transcript.final", "text").join(" ")
     };
     let (silent, refuses) = tokio::join!(silent, refuses);
     assert!(silent.starts_with(&format!("{DISCLOSURE} Sorry, could you say that again? I'd like to book")), "{silent}");

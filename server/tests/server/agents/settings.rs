@@ -28,7 +28,13 @@ fn a_goal_that_the_built_in_agent_cannot_do_needs_a_route_to_another() {
     };
     assert!(is_taken("chat.free", "+12025550100"));
     assert!(!is_taken("chat.free", "+12025550101") && !is_taken("chat.free", ""));
-    assert!(!is_taken("chat.private", "+12025550100") && !is_taken("hotel.cancel", "+12025550100"));
+    assert!(!is_taken("chat.private", "+12025550100"));
+
+    let everything = [earwitness::AgentSettings::relay("ws://127.0.0.1:9").unwrap()];
+    for contract in ["{goal: hotel.cancel, require: {confirmed: true}}", "{goal: restaurant.reservation}"] {
+        let job = Job::for_agents(Arc::new(Contract::parse(contract).unwrap()), &everything, "");
+        assert!(job.is_err(), "no verdict on {contract} would be true");
+    }
 }
 
 #[test]

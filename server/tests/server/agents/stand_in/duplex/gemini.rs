@@ -34,7 +34,7 @@ fn interrupt(peer: &mut Peer) {
 
 fn answer(peer: &mut Peer) {
     let Some(answer) = peer.answer(4) else { return };
-    let start = answer.chunks[0].0;
+    let Some(&(start, _)) = answer.chunks.first() else { return peer.send(complete()) };
     peer.send_at(start, content(json!({"outputTranscription": {"text": answer.text}})));
     for (at, data) in answer.chunks {
         let part = json!({"inlineData": {"mimeType": "audio/pcm;rate=24000", "data": data}});
@@ -47,7 +47,7 @@ fn answer(peer: &mut Peer) {
 
 impl Vendor for Gemini {
     fn read(&mut self, message: &Value, peer: &mut Peer) -> Result<(), String> {
-        only(message, if self.is_set_up { "clientContent realtimeInput" } else { "setup" })?;
+        only(message, if self.is_set_up { "realtimeInput" } else { "setup" })?;
         let (setup, input) = (&message["setup"], &message["realtimeInput"]);
         if !self.is_set_up {
             only(setup, "model generationConfig systemInstruction outputAudioTranscription realtimeInputConfig")?;
@@ -58,12 +58,8 @@ impl Vendor for Gemini {
             )?;
             self.is_set_up = true;
             peer.send(json!({"setupComplete": {}}));
-        } else if let Some(turns) = message.get("clientContent") {
-            only(turns, "turns turnComplete")?;
-            interrupt(peer);
-            if turns["turnComplete"] == true {
-                answer(peer);
-            }
+        } else if input["text"].is_string() {
+            ensure(self.is_active, "No activity has begun")?;
         } else if input["activityStart"].is_object() {
             ensure(!std::mem::replace(&mut self.is_active, true), "An activity has begun")?;
             interrupt(peer);

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::super::{ensure, only};
-use super::{Peer, Vendor, event, pcm};
+use super::{EACH_LETTER_MS, Peer, Vendor, event, pcm};
 
 /// The silence that it answers: 400 ms, in samples.
 const PAUSE: usize = 9_600;
@@ -20,17 +20,21 @@ fn delta(audio: &str) -> Value {
     json!({"type": "session.output_audio.delta", "delta": audio})
 }
 
-/// Its transcript is a little behind its audio.
+/// Its transcript is a little behind its audio, and stops at a `~`.
 fn answer(peer: &mut Peer) {
     let Some(answer) = peer.answer(1) else { return };
     peer.send(delta(&BASE64_STANDARD.encode([0; 960])));
     answer.chunks.iter().for_each(|(at, chunk)| peer.send_at(*at, delta(chunk)));
     let mut written = 0;
-    for word in answer.text.split_inclusive(' ') {
+    for word in answer.text.split('~').next().unwrap().split_inclusive(' ') {
+        let [start_ms, end_ms] = [written, written + word.len()].map(|at| 60_000 + at * EACH_LETTER_MS);
         written += word.len();
         let at =
             answer.chunks.get(written * answer.chunks.len() / answer.text.len()).map_or(answer.ends, |(at, _)| *at);
-        peer.send_at(at, event("session.output_transcript.delta", json!({"delta": word, "start_ms": 0, "end_ms": 0})));
+        peer.send_at(
+            at,
+            event("session.output_transcript.delta", json!({"delta": word, "start_ms": start_ms, "end_ms": end_ms})),
+        );
     }
     peer.send_at(answer.ends, if answer.is_cut { Value::Null } else { delta(&BASE64_STANDARD.encode([0; 960])) });
 }
