@@ -2,12 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import openai
-from google.genai.types import LiveClientMessage, LiveServerMessage
+from google.genai.types import LiveClientMessage, LiveServerMessage, RealtimeInputConfig
 from openai.types import live, realtime
 from openai.types.chat import ChatCompletionChunk
 from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming
@@ -20,12 +20,12 @@ def keys(value: Any, path: str = "") -> set[str]:
     """The path of every key that has a value."""
     if isinstance(value, dict):
         return {p for k, v in value.items() if v is not None for p in {f"{path}.{k}"} | keys(v, f"{path}.{k}")}
-    return {p for item in value for p in keys(item, path)} if isinstance(value, list) else set()
+    return {p for item in value for p in keys(item, path)} if isinstance(value, list | Iterator) else set()
 
 
 def conforms(message: dict[str, Any], adapter: TypeAdapter[Any]) -> None:
     """The SDK's parameter types drop a key that they do not know, so none may go missing."""
-    unknown = keys(message) - keys(json.loads(adapter.dump_json(adapter.validate_python(message), warnings=False)))
+    unknown = keys(message) - keys(adapter.validate_python(message))
     assert not unknown, unknown
 
 
@@ -74,6 +74,8 @@ def gemini(_: str, sides: list[Any]) -> None:
     """These types refuse a key that they do not know."""
     for kind, messages in zip([LiveClientMessage, LiveServerMessage], sides, strict=True):
         for message in messages:
+            # The SDK sends this key in `setup`, but its type for `setup` leaves it out.
+            RealtimeInputConfig.model_validate(message.get("setup", {}).pop("realtimeInputConfig", {}))
             kind.model_validate_json(json.dumps(message))
 
 
