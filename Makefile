@@ -6,9 +6,10 @@ export LD_LIBRARY_PATH := $(CURDIR)/target/tools/usr/lib/$(shell uname -m)-linux
 LINTERS := target/tools/python/bin
 FUZZER := target/tools/schemathesis/bin
 MCP_SDK := target/tools/mcp/bin
+VENDOR_SDKS := target/tools/sdks/bin
 PYTHON_FILES = $(shell git ls-files "*.py")
 
-.PHONY: demo build test test-api test-mcp test-s3 lint
+.PHONY: demo build test test-api test-mcp test-s3 test-sdks lint
 
 demo: build
 	cargo run --locked --release --quiet -p earwitness -- demo $(ARGS)
@@ -38,6 +39,15 @@ test-s3:
 	@scripts/need cmake "to build libopus"
 	@scripts/need postgresql "to test the store on a real server"
 	scripts/test-s3
+
+test-sdks:
+	@scripts/need cmake "to build libopus"
+	@echo "Installing the vendors' Python SDKs in target/tools, to check the stand-ins with them."
+	python3 -m venv target/tools/sdks
+	$(VENDOR_SDKS)/pip install --quiet --disable-pip-version-check -r engines/tests/sdks/requirements.txt
+	cargo build --locked --workspace --all-features --example stand_ins
+	$(VENDOR_SDKS)/python engines/tests/sdks/check.py target/debug/examples/stand_ins
+	PATH="$(CURDIR)/$(VENDOR_SDKS):$$PATH" cargo test --locked --workspace --all-features --test server agents::sdks -- --ignored
 
 lint: $(LINTERS)/ruff
 	@scripts/need cmake "to build libopus"

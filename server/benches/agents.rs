@@ -1,4 +1,4 @@
-//! What the server adds to an agent's own time, with stand-ins whose delay is known. `docs/agents.md` has the method.
+//! What the server adds to an agent's own time, with stand-ins whose delay is known. `docs/performance.md` has the method.
 
 #![allow(dead_code, reason = "it uses part of the tests' rig")]
 

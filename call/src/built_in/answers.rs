@@ -167,6 +167,17 @@ impl<'a> Plan<'a> {
         Floor::Theirs
     }
 
+    /// Words that come out no better a second time are not asked for a third.
+    fn may_have_misheard(&self) -> bool {
+        let score = self.dialogue.unanswered().last().and_then(|turn| turn.said.asr);
+        let has_asked = self
+            .dialogue
+            .agent_turns()
+            .next_back()
+            .is_some_and(|turn| turn.sentences.contains(&self.text(&Line::Pardon)));
+        score.is_some_and(|asr| asr.primary < GARBLED) && !has_asked
+    }
+
     /// A question that nothing in the contract answers.
     fn answer_unknown(&mut self) -> Floor {
         let asked = self.clauses.iter().rfind(|(clause, topics)| {
@@ -187,16 +198,7 @@ impl<'a> Plan<'a> {
             }
             // A waiting list is no booking, whatever we answer.
             Some(_) if self.any(Act::Hedge) => Floor::Ours,
-            Some(_)
-                if self
-                    .dialogue
-                    .unanswered()
-                    .last()
-                    .and_then(|turn| turn.said.asr)
-                    .is_some_and(|asr| asr.primary < GARBLED) =>
-            {
-                self.ask(&Line::Pardon)
-            }
+            Some(_) if self.may_have_misheard() => self.ask(&Line::Pardon),
             Some(_) => self.ask(&Line::Unknown),
         }
     }

@@ -416,3 +416,12 @@ fn a_message_is_delivered_repeated_and_acknowledged() {
     let endless = Arc::new(Contract::parse(&contract.replace("Your bike", &"Your bike ".repeat(300))).unwrap());
     assert_eq!(BuiltIn::new(endless, TODAY).err(), Some(Unsupported::LongMessage));
 }
+
+#[test]
+fn a_garbled_question_is_asked_for_again_only_once() {
+    let mut phone = Phone::new(BOOKING, false);
+    phone.turn("Hello, how can I help you?");
+    phone.confidence = 0.6;
+    let replies = [(); 2].map(|()| phone.turn("Which is your flarn of the wembles?"));
+    assert_eq!(replies.each_ref().map(|reply| reply.contains("say that again")), [true, false], "{replies:?}");
+}

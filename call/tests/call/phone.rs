@@ -37,6 +37,8 @@ pub struct Phone {
     pub second_ms: Option<u64>,
     /// What the second recogniser hears in place of what.
     pub second_mishears: (&'static str, &'static str),
+    /// The recognisers' score for all that they hear.
+    pub confidence: f64,
     pub echoes_marks: bool,
     /// Each stretch of speech: its end and its words.
     spoken: Vec<(u64, String)>,
@@ -76,6 +78,7 @@ impl Phone {
             recognition_ms: Some(100),
             second_ms: Some(100),
             second_mishears: ("", ""),
+            confidence: 0.9,
             echoes_marks: true,
             spoken: Vec::new(),
             recognising: Vec::new(),
@@ -154,7 +157,7 @@ impl Phone {
             }
             while let Some(index) = self.recognising.iter().position(|(due, ..)| *due <= self.now) {
                 let (_, job, text) = self.recognising.remove(index);
-                self.input(Input::Recognised(job, Ok(Transcript { text, confidence: Some(0.9) })));
+                self.input(Input::Recognised(job, Ok(Transcript { text, confidence: Some(self.confidence) })));
             }
             if self
                 .playing_since

@@ -86,8 +86,8 @@ impl Voice for OpenJtalk {
 
 fn render(dictionary: &Path, voice: &Path, clause: &str) -> Result<Audio, Box<dyn Error>> {
     let mut command = Command::new(PROGRAM);
-    // Quieter than its default, which clips. The level is set afterwards.
-    command.arg("-x").arg(dictionary).arg("-m").arg(voice).args(["-g", "-6", "-ow", "/dev/stdout"]);
+    // Quieter than its default, which clips, and slower, as numbers then come through a telephone line.
+    command.arg("-x").arg(dictionary).arg("-m").arg(voice).args(["-g", "-6", "-r", "0.9", "-ow", "/dev/stdout"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     // A write fails only if the program has already gone, and its status then says so.
     _ = child.stdin.take().map(|mut input| input.write_all(clause.as_bytes()));

@@ -29,9 +29,9 @@ const JAPANESE: Token = 50_266;
 /// Transcribe, with no timestamps.
 const TASK: [Token; 2] = [50_359, 50_363];
 /// Without some text before, Japanese comes with no stops and in the wrong kanji. It holds no value and no assent,
-/// so that an echo of it proves nothing.
-const JAPANESE_MANNER: &str =
-    "お電話ありがとうございます。ご予約は何名様、何時でしょうか？お名前と料金、空席を確認いたします。";
+/// so that an echo of it proves nothing, and no number is favoured.
+const JAPANESE_MANNER: &str = "お電話ありがとうございます。ご予約は何名様、何時でしょうか？料金は何万円、何千円ですか？\
+    お名前を頂戴できますか。あいにくお席が埋まっており、空きを確認いたします。ご宿泊、禁煙、ご朝食、在庫、ご注文、ご来店、お値引き。";
 /// Whisper learned from captions, which use these for what is not speech.
 const CAPTION_MARKS: &[u8] = b"\"#()*<=>[\\]^_`{|}~\n";
 /// 140 ms more silence before the speech, without which a first digit is often skipped.

@@ -1,4 +1,4 @@
-//! Checks the stand-ins with the vendors' own SDKs. It needs `pip install openai google-genai`, so CI leaves it out.
+//! Checks the stand-ins with the vendors' own SDKs. `make test-sdks` installs them and runs this.
 
 use serde_json::{Value, json};
 use tokio::process::Command;
