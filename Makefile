@@ -46,7 +46,7 @@ test-sdks:
 	python3 -m venv target/tools/sdks
 	$(VENDOR_SDKS)/pip install --quiet --disable-pip-version-check -r engines/tests/sdks/requirements.txt
 	cargo build --locked --workspace --all-features --example stand_ins
-	$(VENDOR_SDKS)/python engines/tests/sdks/check.py target/debug/examples/stand_ins
+	$(VENDOR_SDKS)/python engines/tests/sdks/drive.py target/debug/examples/stand_ins
 	PATH="$(CURDIR)/$(VENDOR_SDKS):$$PATH" cargo test --locked --workspace --all-features --test server agents::sdks -- --ignored
 
 lint: $(LINTERS)/ruff

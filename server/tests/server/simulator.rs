@@ -124,7 +124,8 @@ fn what_cannot_be_played_is_refused_with_the_way_out() {
     shell.write("chat.yaml", LUNCH.replace("domain: restaurant\n", ""));
     shell.run(&["play", "chat.yaml", "--fast"]).assert_refused(&["no simulated callee"]);
     shell.run(&["play", "bulk-by", "--fast"]).assert_refused(&["did you mean `bulk-buy`?"]);
-    shell.run(&["play", "bulk-buy"]).assert_refused(&["--fast"]);
+    shell.write("mute.toml", "[engines.ja]\nvoice = 'none'");
+    shell.run(&["play", "bulk-buy", "--config", "mute.toml"]).assert_refused(&["[engines.ja]", "open-jtalk"]);
     shell.run(&["play", "--loss", "5"]).assert_refused(&["from 0 to 1"]);
     shell.run(&["play", "--fast", "--noise", "-40"]).assert_refused(&["--noise"]);
     shell.run(&["battle", "--agent", "openai"]).assert_refused(&["builtin, pushover and stubborn"]);
