@@ -1,5 +1,5 @@
 //! Deepgram, OpenAI and ElevenLabs on loopback, for tests. They refuse what the vendors' references rule out, and
-//! fail on request. `scripts/check-stand-ins` drives them with the vendors' own SDKs.
+//! fail on request. `make test-sdks` drives them with the vendors' own SDKs.
 
 mod deepgram;
 mod sounds;

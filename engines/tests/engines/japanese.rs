@@ -18,7 +18,7 @@ async fn dates_counters_and_amounts_come_through() {
     let Some(voice) = voice().await else { return };
     let whisper = engines().await.second.hearing(Language::Japanese);
     for (text, values) in [
-        ("2027-09-12の19:30に、2名様ですね。", &["9月12日", "19時30分", "2名"][..]),
+        ("2027-09-12の18:30に、2名様ですね。", &["9月12日", "18時30分", "2名"][..]),
         ("料金は¥12,800です。", &["12800円"]),
         ("申し訳ございません、その時間は満席です。", &["申し訳", "満席"]),
     ] {

@@ -1,4 +1,4 @@
-"""Drives the vendors' stand-ins with the vendors' own SDKs. `scripts/check-stand-ins` runs it.
+"""Drives the vendors' stand-ins with the vendors' own SDKs. `make test-sdks` runs it.
 
 Each SDK must be able to make the requests that Earwitness makes, must see the usual refusals as its own errors, and
 must find every answer valid by its models, which the vendors generate from their published schemas.
