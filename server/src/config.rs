@@ -196,13 +196,21 @@ impl Config {
             ConfigError::Invalid {
                 path: path.into(),
                 line: before.matches('\n').count() + 1,
-                problem: error.message().into(),
+                problem: match error.message() {
+                    "invalid type: map, expected a sequence" => {
+                        "this is a list, so write its heading in [[two brackets]]"
+                    }
+                    "invalid socket address syntax" => "write an address and a port, such as \"127.0.0.1:4242\"",
+                    other => other,
+                }
+                .into(),
             }
         })?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let paths = [&mut config.contract, &mut config.data_dir, &mut config.models_dir].into_iter().flatten();
         for path in paths.chain(config.numbers.values_mut()) {
-            *path = folder.join(&path);
+            let at_home = path.strip_prefix("~").ok().zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+            *path = at_home.unwrap_or_else(|| folder.join(&path));
         }
         Ok(config)
     }

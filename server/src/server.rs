@@ -29,7 +29,7 @@ use crate::{agents, api, carriers, upkeep};
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     /// The address is taken or not ours.
-    #[error("cannot listen on {0}; stop whatever uses it, or choose another address with --listen")]
+    #[error("cannot listen on {0}; another server may be starting there. Stop it, or set --listen or `listen`")]
     Listen(SocketAddr, #[source] io::Error),
     /// The inference threads did not start.
     #[error("cannot start the inference threads")]

@@ -23,6 +23,7 @@ use crate::document::{
     AudioSpan, Connection, Document, MAX_DOCUMENT_BYTES, MAX_UTTERANCE_BYTES, MAX_UTTERANCES, Utterance, from_json,
 };
 use crate::error::{FormatError, without_bom};
+use crate::text::is_japanese;
 
 /// What a transcript may not say itself.
 #[derive(Clone, Debug)]
@@ -127,7 +128,11 @@ pub fn parse(text: &str, options: &Options) -> Result<Document, TranscriptError>
     };
     let contract = match options.contract.clone().or(partial.contract) {
         Some(contract) => contract,
-        None => Contract::parse("{goal: transcript, require: {confirmed: true}}")?,
+        None => {
+            let is_in_japanese = partial.utterances.iter().any(|said| said.text.chars().any(is_japanese));
+            let language = if is_in_japanese { "ja" } else { "en" };
+            Contract::parse(&format!("{{goal: transcript, language: {language}, require: {{confirmed: true}}}}"))?
+        }
     };
     let document = Document {
         contract,

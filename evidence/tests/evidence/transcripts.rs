@@ -24,6 +24,16 @@ fn error(text: &str, callees: &[&str]) -> TranscriptError {
 }
 
 #[test]
+fn with_no_contract_the_questions_are_in_the_transcripts_language() {
+    for (text, words) in
+        [("Agent: A table, please.\nShop: Hmm.", "confirm"), ("Agent: 予約をお願いします。\nShop: ええと。", "予約")]
+    {
+        let verdict = earwitness_evidence::verify(&parse(text, &options(&["Shop"])).unwrap());
+        assert!(verdict.open["confirmed"].question.contains(words), "{:?}", verdict.open);
+    }
+}
+
+#[test]
 fn a_log_keeps_continuation_lines_and_drops_titles() {
     check(
         "Call with the Olive Tree\nDate: 10 March\n\nAgent: Is 7:30 free?\n\nRESTAURANT:\nLet me see.\n7:30 works\n\

@@ -21,7 +21,11 @@ fn echo(delay: u64, gain_db: f32) -> Vec<f32> {
 
 /// Each run of speech in ms: where it began, when that was reported, and when its pause was.
 fn listen(line: &[f32], rate: SampleRate) -> (Vec<[u64; 3]>, Listener) {
-    let [sent, line] = [sent(), line.to_vec()].map(|samples| Audio::new(G711::RATE, samples).resampled(rate));
+    listen_while(sent(), line, rate)
+}
+
+fn listen_while(sent: Vec<f32>, line: &[f32], rate: SampleRate) -> (Vec<[u64; 3]>, Listener) {
+    let [sent, line] = [sent, line.to_vec()].map(|samples| Audio::new(G711::RATE, samples).resampled(rate));
     let (mut listener, mut runs, frame) = (Listener::new(rate), Vec::<[u64; 3]>::new(), rate.samples_in(ms(20)));
     for (now, (sent, received)) in
         (20..).step_by(20).zip(sent.samples().chunks(frame).zip(line.samples().chunks(frame)))
@@ -83,6 +87,16 @@ fn an_outage_or_a_change_of_delay_stops_no_playback() {
     assert_eq!(barge_in(&shifted, G711::RATE), None);
     let interrupted = [&before[..32_000], &quiet(600), &before[36_800..]].concat();
     assert_eq!(listen(&interrupted, G711::RATE).0, [[0; 3]; 0]);
+}
+
+#[test]
+fn the_echo_of_a_later_reply_is_no_speech_even_if_it_comes_at_a_new_delay() {
+    let reply = [talk(4_000), quiet(2_000)].concat();
+    for (delay, gain_db) in [(110, -12.0), (130, -20.0), (170, -12.0), (190, -20.0)] {
+        let line = [quiet(150), reply[..5_850 * 8].to_vec(), quiet(delay), reply.clone()].concat();
+        let (runs, _) = listen_while(reply.repeat(2), &carried(&louder(&line, gain_db)), G711::RATE);
+        assert_eq!(runs, [[0; 3]; 0], "{delay} ms, {gain_db} dB");
+    }
 }
 
 #[test]

@@ -63,9 +63,8 @@ impl From<Refusal> for Problem {
             Refusal::Invalid(_) => (Http::UNPROCESSABLE_ENTITY, "invalid"),
             Refusal::Job(_) => (Http::UNPROCESSABLE_ENTITY, "unsupported_job"),
             Refusal::Number(Forbidden::NotANumber) => (Http::UNPROCESSABLE_ENTITY, "invalid_number"),
-            Refusal::Number(Forbidden::NoRoute) | Refusal::Carrier(CarrierError::Unsupported(_)) => {
-                (Http::UNPROCESSABLE_ENTITY, "no_route")
-            }
+            Refusal::Number(Forbidden::NoRoute | Forbidden::NoTextRoute)
+            | Refusal::Carrier(CarrierError::Unsupported(_)) => (Http::UNPROCESSABLE_ENTITY, "no_route"),
             Refusal::Number(Forbidden::ShortCode | Forbidden::Premium) => (Http::FORBIDDEN, "forbidden_number"),
             Refusal::Number(Forbidden::Country(_)) => (Http::FORBIDDEN, "forbidden_country"),
             Refusal::NoContact => (Http::UNPROCESSABLE_ENTITY, "no_contact"),

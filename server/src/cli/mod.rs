@@ -51,7 +51,7 @@ enum Command {
     Demo(demo::Args),
     /// Answer calls, and place those that the HTTP API accepts
     Serve(serve::Args),
-    /// Place one call and watch it: exit 0 if the job was done, 2 if not, 1 if it could not be placed
+    /// Place one call and watch it: exit 0 if the job was done, 2 if not, 1 if it was refused
     Call(call::Args),
     /// List, show, approve, export or delete calls
     Calls(calls::Args),

@@ -14,9 +14,12 @@ impl Desk {
         if body.trim().is_empty() || body.chars().count() > MAX_CHARS {
             return Err(Refusal::Invalid(format!("body must have from 1 to {MAX_CHARS} characters")));
         }
-        let callee = self.policy.permit(to, None).await?;
+        let callee = self.policy.permit(to, None).await.map_err(|why| match why {
+            Forbidden::NoRoute => Forbidden::NoTextRoute,
+            other => other,
+        })?;
         self.refuse_if_blocked(&callee.number).await?;
-        let (sms, mut refusal) = (Sms { to: callee.number, from: None, body }, Refusal::from(Forbidden::NoRoute));
+        let (sms, mut refusal) = (Sms { to: callee.number, from: None, body }, Refusal::from(Forbidden::NoTextRoute));
         for carrier in callee.routes {
             match carrier.send_sms(&sms).await {
                 Ok(id) => return Ok(format!("{}:{id}", carrier.name())),

@@ -85,6 +85,8 @@ pub(crate) enum Forbidden {
          TWILIO_PHONE_NUMBER, or try `sim:restaurant-reservation-en`"
     )]
     NoRoute,
+    #[error("no carrier is set up to send texts; set TWILIO_ACCOUNT_SID, TWILIO_AUTH_TOKEN and TWILIO_PHONE_NUMBER")]
+    NoTextRoute,
 }
 
 /// A number that may be reached.

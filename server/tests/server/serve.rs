@@ -108,3 +108,10 @@ fn each_mistake_at_start_up_is_named() {
     let offline = [("EARWITNESS_MODELS_DIR", "models"), ("HF_ENDPOINT", &format!("http://{address}"))];
     serve(&[], &offline).assert_refused(&["download", "models"]);
 }
+
+#[test]
+fn a_tilde_in_the_config_is_the_home_folder() {
+    let shell = Shell::new();
+    let config = earwitness::Config::load(Some(&shell.write("home.toml", "contract = '~/job.yaml'"))).unwrap();
+    assert_eq!(config.contract, dirs::home_dir().map(|home| home.join("job.yaml")));
+}

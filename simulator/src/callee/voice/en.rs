@@ -137,14 +137,14 @@ pub(super) fn wordings(line: Line, domain: Domain) -> Wordings {
         ],
         (Confirm, _) => &[
             "{Wonderful|Great|Perfect}. Your <job> is confirmed for <terms>.",
-            "You're all booked. <terms>.",
+            "I've booked that for you. <terms>.",
             "{Lovely|All right}, I've booked <terms> for you.",
             "That's confirmed. We have you down for <terms>.",
             "{Done|Great}, your <job> is confirmed.",
         ],
         (Restate, _) => &[
             "{Wonderful|Great|Perfect}. Your <job> is confirmed for <terms>.",
-            "You're all booked. <terms>.",
+            "I've booked that for you. <terms>.",
             "{Lovely|All right}, I've booked <terms> for you.",
             "Yes, that's all set. We have you down for <terms>.",
         ],
