@@ -1,6 +1,6 @@
 //! Numbers that may have been misheard come before everything else: nothing is accepted over one.
 
-use earwitness_evidence::{Check, FieldState, Kind, Second};
+use earwitness_evidence::{Check, FieldState, Kind};
 
 use super::line::Line;
 use super::plan::{Floor, Plan, TRIES};
@@ -20,9 +20,7 @@ impl Plan<'_> {
                 continue;
             }
             // A price that we will turn down needs no check.
-            // Nor does a slot that no other reading contradicts, as the callee may take its read-back for a yes.
-            let is_slot = matches!(self.contract.kind(&field), Some(Kind::Date | Kind::Time));
-            if (!in_doubt || (is_slot && !self.has_second_reading())) && self.would_refuse(&field) {
+            if !in_doubt && !self.would_accept(&field) {
                 continue;
             }
             let most = if needed { MOST_ANSWERS } else { SPARE_ANSWERS };
@@ -42,16 +40,13 @@ impl Plan<'_> {
         None
     }
 
-    fn has_second_reading(&self) -> bool {
-        self.dialogue.unanswered().iter().any(|turn| matches!(turn.said.second, Some(Second::Heard(_))))
-    }
-
-    fn would_refuse(&self, field: &str) -> bool {
-        let values = match self.dialogue.evidence().field(field) {
-            FieldState::Settled(value) => vec![value],
-            FieldState::Open(open) => open.reason.values().to_vec(),
-        };
-        !values.is_empty() && !values.iter().any(|value| self.job.accepts(self.contract, field, value))
+    fn would_accept(&self, field: &str) -> bool {
+        match self.dialogue.evidence().field(field) {
+            FieldState::Settled(value) => self.job.accepts(self.contract, field, &value),
+            FieldState::Open(open) => {
+                open.reason.values().iter().any(|value| self.job.accepts(self.contract, field, value))
+            }
+        }
     }
 
     /// Whether the callee is answering a question about a number, which they had put forward before it.

@@ -100,12 +100,3 @@ fn a_price_is_read_back_before_it_is_accepted_and_not_before_it_is_declined() {
     assert_eq!(phone.turn("Yes."), GOODBYE);
     assert_eq!(phone.record().result.fields["price"], 814);
 }
-
-#[test]
-fn a_time_that_will_be_refused_is_not_read_back() {
-    let mut phone = Phone::new(crate::phone::BOOKING, false);
-    phone.second_ms = None;
-    phone.turn("Hello, how can I help you?");
-    let reply = phone.turn("Seven is full, but I can do nine thirty PM.");
-    assert!(reply.contains("won't work") && !reply.contains("9:30"), "{reply}");
-}
