@@ -29,7 +29,9 @@ pub(super) fn listen<'a>(mut ear: Ear<'a>, said: &str) -> Ear<'a> {
     );
     heard.question = has(text, "ますか|ですか|でしょうか|ませんか|かな");
     heard.checking = has(text, "間違いないで|合っていますか|とおっしゃいましたか");
-    heard.quoting = has(text, "、でしょうか");
+    // In audio the comma is often lost.
+    heard.quoting = has(text, "、でしょうか")
+        || (has(text, "のため確認") && has(text, "時でしょう|分でしょう|半でしょう|日でしょう|円でしょう"));
     heard.query = super::query::japanese(said);
     heard.about_amount = has(text, "値段");
     heard.wants_confirmation = has(text, "確定|確実|確認|取れて|完了|成立|決まり|決定|よろしいで|間違いな");
