@@ -190,3 +190,11 @@ pub struct Trace {
     /// Time to first audio: from `speech_end_ms` to `playback_start_ms`.
     pub ttfa_ms: u64,
 }
+
+impl Trace {
+    /// How long recognition, the wait for the turn's end, and speech each took. Together they make the reply's time.
+    pub fn stages_ms(&self) -> [u64; 3] {
+        let ends = [self.speech_end_ms, self.transcript_ms, self.turn_confirm_ms, self.playback_start_ms];
+        [0, 1, 2].map(|stage| ends[stage + 1].saturating_sub(ends[stage]))
+    }
+}

@@ -37,6 +37,7 @@ struct Span {
     expect: Option<Kind>,
     words: Words,
     second: Option<Words>,
+    is_typed: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -116,8 +117,20 @@ impl Hearing {
         let (ear, expect, draft) = (Ear::First, self.expect, self.draft.clone());
         out.send(Command::Recognise { job, ear, expect, from: from.media, to, draft });
         let words = Words::Pending { job, until: now.clock + RECOGNITION_LIMIT };
-        self.spans.push(Span { from, to, expect, words, second: None });
+        self.spans.push(Span { from, to, expect, words, second: None, is_typed: false });
         self.state = State::Paused { since: now.back_to(to) };
+    }
+
+    /// Adds words that have no audio, after any that are being said.
+    pub fn write(&mut self, now: Moment, text: String, out: &mut Outbox) {
+        if matches!(self.state, State::Speaking { from, .. } if from.media < now.media) {
+            self.pause(now, now.media, out);
+        }
+        // They stand as their own second reading, in case the turn also has speech that needs one.
+        let words = || Words::Heard(Transcript { text: text.clone(), confidence: None });
+        let second = Some(words());
+        self.spans.push(Span { from: now, to: now.media, expect: None, words: words(), second, is_typed: true });
+        self.state = State::Paused { since: now };
     }
 
     /// Has the second recogniser read the spans that may hold the value. True while any reading is still out.
@@ -218,7 +231,7 @@ impl Hearing {
         };
         Some(Said {
             asr: primary.map(|primary| Asr { primary, secondary }),
-            second: Some(second),
+            second: Some(second).filter(|_| !self.spans.iter().all(|span| span.is_typed)),
             ..Said::new(self.turn_id.clone(), Source::Callee, text, self.start.as_millis(), end.as_millis())
         })
     }
@@ -260,6 +273,6 @@ impl Span {
         let length = self.to - self.from.media;
         let at_sentence = resumed - self.to >= SENTENCE_GAP
             && self.words.transcript().is_some_and(|heard| turn_end::closes_sentence(&heard.text));
-        length >= KEEP_AT_PAUSE || (length >= KEEP_AT_SENTENCE && at_sentence)
+        self.is_typed || length >= KEEP_AT_PAUSE || (length >= KEEP_AT_SENTENCE && at_sentence)
     }
 }

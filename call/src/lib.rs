@@ -43,7 +43,7 @@ pub use machine::{Call, HOLD_LIMIT, Setup};
 pub use message::{AnsweredBy, Command, Cut, Ear, Input, JobId, LineId, ReplyId, Transcript};
 pub use party::menu::{Choice, choose as choose_at_menu};
 pub use party::{Party, Signs};
-pub use record::{Latency, Metrics, Record, RecordError};
+pub use record::{Latency, Metrics, REPLY_BUDGET_MS, Record, RecordError};
 pub use remark::{AlertCategory, AlertLevel, Remarks};
 pub use reply::UNKNOWN_WORDS;
 pub use sentences::{Sentences, time_to_say};

@@ -75,6 +75,10 @@ pub enum Input {
     AudioLost,
     /// The answer to [`Command::Recognise`], or why there is none.
     Recognised(JobId, Result<Transcript, String>),
+    /// The callee wrote these words in place of saying them. They are taken as written.
+    Typed(String),
+    /// The callee is writing, so their silence needs no prompt yet.
+    Typing,
     /// The callee pressed a key.
     Key(char),
     /// A tone or music began or ended.

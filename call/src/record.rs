@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use earwitness_evidence::{Engine, Source, Verdict};
+use earwitness_evidence::{Connection, Engine, Source, Verdict};
 use serde::Serialize;
 
 use crate::ending::EndReason;
 use crate::event::{Event, EventKind, LOG_FORMAT, Said};
 use crate::party::Party;
 use crate::spending::Usage;
+
+/// The time in which a reply should begin.
+pub const REPLY_BUDGET_MS: u64 = 650;
 
 /// Why a log cannot be read.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
@@ -93,7 +96,7 @@ impl Latency {
         let rank = |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1)).copied();
         let (ttfa_p50_ms, ttfa_p95_ms) = (rank(50), rank(95));
         let (meets_p50, meets_p95) =
-            (ttfa_p50_ms.is_some_and(|ms| ms <= 650), ttfa_p95_ms.is_some_and(|ms| ms <= 1000));
+            (ttfa_p50_ms.is_some_and(|ms| ms <= REPLY_BUDGET_MS), ttfa_p95_ms.is_some_and(|ms| ms <= 1000));
         Self { turns: times.len(), meets_p50, meets_p95, ttfa_p50_ms, ttfa_p95_ms, ttfa_max_ms: rank(100) }
     }
 }
@@ -101,6 +104,17 @@ impl Latency {
 impl Record {
     /// Judges the logged turns again, and sums up the call.
     pub fn from_events(events: &[Event]) -> Result<Self, RecordError> {
+        Self::up_to(events, None)
+    }
+
+    /// The verdict on a call that is still going on, `at_ms` into its recording.
+    ///
+    /// Turns that later proved to be with a machine never count, however early the moment is.
+    pub fn verdict_at(events: &[Event], at_ms: u64) -> Result<Verdict, RecordError> {
+        Self::up_to(events, Some(at_ms)).map(|record| record.result)
+    }
+
+    fn up_to(events: &[Event], at_ms: Option<u64>) -> Result<Self, RecordError> {
         let Some(EventKind::CallStarted { format, call_id, contract, reference_date, .. }) =
             events.first().map(|event| &event.kind)
         else {
@@ -120,6 +134,7 @@ impl Record {
         }
         for event in events {
             match &event.kind {
+                EventKind::Final(said) if at_ms.is_some_and(|at| at < said.end_ms) => break,
                 EventKind::Final(said) if !voided.contains(&said.turn_id) => {
                     engine.hear(said.utterance());
                     transcript.push(said.clone());
@@ -130,7 +145,7 @@ impl Record {
                 _ => {}
             }
         }
-        let result = engine.verdict(end_reason.connection());
+        let result = engine.verdict(at_ms.map_or(end_reason.connection(), |_| Connection::Active));
         let agent_turns = transcript.iter().filter(|said| said.source == Source::Caller).count();
         let metrics = Metrics {
             duration_ms: events.last().map_or(0, |event| event.t),

@@ -1,4 +1,4 @@
-//! Times `GET /v1/calls` and `GET /v1/calls/{id}` over HTTP among 100,000 stored calls, on SQLite and on PostgreSQL.
+//! Times getting, listing and searching calls, and `GET /v1/latency`, over HTTP among 100,000 stored calls, on SQLite and on PostgreSQL.
 //!
 //! It fails if any 95th percentile is over 20 ms. It needs about 2 GB in the temporary folder. An argument names
 //! another `earwitness` binary to time.
@@ -21,6 +21,7 @@ const SAMPLES: usize = 100;
 const LIMIT: Duration = Duration::from_millis(20);
 /// A whole booking, whose contract and 10 kB verdict every stored call gets.
 const LOG: &str = include_str!("../../store/tests/store/released.jsonl");
+const REPLIES: &str = "[[210,40,3],[180,0,2],[260,310,4],[190,20,2],[240,0,3],[200,60,2]]";
 
 /// Stores one real call, and copies it with a spread of numbers and endings. A third are the `trial` token's.
 async fn fill(store: &Store, url: &str, trial: &str) -> Result<()> {
@@ -36,7 +37,10 @@ async fn fill(store: &Store, url: &str, trial: &str) -> Result<()> {
             CASE WHEN n % 1000 = 0 THEN 'server_lost' WHEN n % 5 = 0 THEN 'no_answer' ELSE 'agent_hangup' END,
             CASE WHEN n % 5 = 0 THEN 'failed' ELSE 'completed' END FROM copies;
          INSERT INTO documents (call_id, contract, options, result)
-         SELECT c.id, d.contract, d.options, d.result FROM calls c, (SELECT * FROM documents LIMIT 1) d WHERE c.id <> d.call_id"
+         SELECT c.id, d.contract, d.options, d.result FROM calls c, (SELECT * FROM documents LIMIT 1) d WHERE c.id <> d.call_id;
+         INSERT INTO digests (call_id, created_at, words, replies)
+         SELECT c.id, c.created_at, d.words || ' ' || c.number, '{REPLIES}'
+         FROM calls c, (SELECT * FROM digests LIMIT 1) d WHERE c.id <> d.call_id"
     );
     let mut connection = AnyConnection::connect(url).await?;
     connection.execute(AssertSqlSafe(copies)).await?;
@@ -83,27 +87,31 @@ async fn measure(database_url: Option<String>) -> Result<bool> {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let (http, mut quick) = (reqwest::Client::builder().no_proxy().build()?, true);
     for (name, token, path, expected) in [
-        ("get", &read, "/call_{n}", 1),
-        ("list, first page", &read, "", 20),
-        ("list, any page", &read, "?cursor={n}.call_{n}", 20),
-        ("list, any page of 100", &read, "?limit=100&cursor={n}.call_{n}", 100),
-        ("list, one number", &read, "?status=ended&number=%2B141555542", 20),
-        ("list, a status that none has", &read, "?status=live", 0),
-        ("list, a rare ending", &read, "?endReason=server_lost", 20),
-        ("list, two common values, never together", &read, "?endReason=no_answer&outcome=completed", 0),
-        ("list, a trial's, by two filters", &trial, "?direction=inbound&outcome=completed", 20),
-        ("list, a trial's that has none", &unused, "?outcome=completed", 0),
+        ("get", &read, "calls/call_{n}", 1),
+        ("list, first page", &read, "calls", 20),
+        ("list, any page", &read, "calls?cursor={n}.call_{n}", 20),
+        ("list, any page of 100", &read, "calls?limit=100&cursor={n}.call_{n}", 100),
+        ("list, one number", &read, "calls?status=ended&number=%2B141555542", 20),
+        ("list, a status that none has", &read, "calls?status=live", 0),
+        ("list, a rare ending", &read, "calls?endReason=server_lost", 20),
+        ("list, two common values, never together", &read, "calls?endReason=no_answer&outcome=completed", 0),
+        ("list, a trial's, by two filters", &trial, "calls?direction=inbound&outcome=completed", 20),
+        ("list, a trial's that has none", &unused, "calls?outcome=completed", 0),
+        ("search, a word that all have", &read, "calls?q=table&outcome=completed&cursor={n}.call_{n}", 20),
+        ("search, a word that none has", &read, "calls?q=zebra&cursor={n}.call_{n}", 0),
+        ("latency, the latest 2,000 calls", &read, "latency", 0),
     ] {
         let mut times = Vec::new();
         for sample in 1..=SAMPLES {
             let path = path.replace("{n}", &(sample * 7919 % (CALLS - 1000) + 1000).to_string());
-            let request = http.get(format!("{address}/v1/calls{path}")).bearer_auth(token);
+            let request = http.get(format!("{address}/v1/{path}")).bearer_auth(token);
             let began = Instant::now();
             let body = request.send().await?.error_for_status()?.bytes().await?;
             times.push(began.elapsed());
             let body: Json = serde_json::from_slice(&body)?;
             let calls = body["items"].as_array().map_or(std::slice::from_ref(&body), Vec::as_slice);
             ensure!(calls.iter().filter(|call| call["result"]["complete"] == true).count() == expected, "{name}");
+            ensure!(path != "latency" || body["calls"] == 2000, "{name}");
         }
         times.sort();
         let (median, p95) = (times[SAMPLES / 2], times[SAMPLES * 95 / 100 - 1]);

@@ -3,19 +3,23 @@
 //! This crate wires the others together. A [`Server`] answers carriers' calls and places those that its API accepts.
 //! Each call runs on its own task with the shared [`Engines`], and its event log and recording go to the [`Store`].
 
+mod accounts;
 mod admission;
 mod agents;
 mod api;
 mod carriers;
 pub mod cli;
 mod config;
+mod console;
 mod desk;
 mod dialler;
+mod doctor;
 mod engines;
 mod job;
 mod metrics;
 mod owner;
 mod policy;
+mod practice;
 mod recording;
 mod rehearsal;
 mod rendering;

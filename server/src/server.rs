@@ -20,10 +20,10 @@ use crate::dialler::Dialler;
 use crate::engines::Engines;
 use crate::job::Answering;
 use crate::policy::Policy;
-use crate::sockets::serve;
+use crate::sockets::{local_url, serve};
 use crate::switchboard::{Notice, Operator, Switchboard};
 use crate::webhooks::{Sender, WebhookError};
-use crate::{agents, api, carriers, upkeep};
+use crate::{agents, api, carriers, console, upkeep};
 
 /// Why the server cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -66,6 +66,7 @@ pub struct Server {
     public_url: PublicUrl,
     operator: Arc<Operator>,
     carriers: Carriers,
+    gate: api::Gate,
     dialler: Arc<Dialler>,
     webhooks: Option<Sender>,
     tasks: JoinSet<()>,
@@ -110,20 +111,23 @@ impl Server {
         if let Some(node) = &config.node_url {
             public_url = public_url.with_node(node.parse().map_err(ServeError::NodeUrl)?);
         }
-        let board = Switchboard::new(config.clone(), open_store(config).await?).await?;
+        let board = Switchboard::new(Config { listen: address, ..config.clone() }, open_store(config).await?).await?;
         let operator = Arc::new(Operator { board: board.clone(), answering });
         let carriers = carriers::open(config, &public_url, &Reception::new(operator.clone()))?;
         carriers.iter().for_each(|carrier| board.metrics.add_vendor(carrier.name()));
         let policy =
             Policy::new(config.dialling.clone(), carriers::routes(config, &carriers)?, config.timezone.clone());
         let desk = Desk::new(board, policy, carriers.clone());
-        let routes = api::router(desk.clone(), &api_token(config)?);
+        let home =
+            if config.public_url.is_some() { public_url.clone() } else { local_url(address).as_str().parse()? };
+        let gate = api::Gate::new(desk.store().clone(), &api_token(config)?, home.http(console::PATH));
+        let routes = api::router(desk.clone(), gate.clone());
         let routes = if hears_carriers { routes.merge(carriers::router(&carriers)) } else { routes };
 
         let mut tasks = JoinSet::new();
         tasks.spawn(serve(listener, routes));
         tasks.spawn(upkeep::run(desk.clone()));
-        Ok(Self { address, public_url, operator, carriers, dialler: Dialler::new(desk), webhooks: None, tasks })
+        Ok(Self { address, public_url, operator, carriers, gate, dialler: Dialler::new(desk), webhooks: None, tasks })
     }
 
     /// Starts placing every call that falls due, or `only` that one.
@@ -151,6 +155,11 @@ impl Server {
     /// Each carrier that is set up, with the address that its numbers must point at.
     pub fn carrier_webhooks(&self) -> Vec<(&'static str, Option<url::Url>)> {
         self.carriers.iter().map(|carrier| (carrier.name(), carrier.webhook())).collect()
+    }
+
+    /// A link that signs one browser in to the console. It is a secret until it is used or expires.
+    pub async fn sign_in_link(&self) -> Result<url::Url, StoreError> {
+        Ok(self.gate.link(None).await?.url)
     }
 
     /// Where its calls are kept.

@@ -6,7 +6,7 @@
 
 use std::future::pending;
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
@@ -16,6 +16,7 @@ use axum::Router;
 use axum::serve::Listener;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::{Builder, Handle};
+use url::Url;
 
 /// The longest that incoming bytes wait. It is less than a frame.
 const REST: Duration = Duration::from_millis(10);
@@ -53,6 +54,14 @@ static WATCHER: LazyLock<io::Result<Handle>> = LazyLock::new(|| {
     thread::Builder::new().name("sockets".into()).spawn(move || runtime.block_on(pending::<()>()))?;
     Ok(handle)
 });
+
+/// How this machine reaches a listener at `address`.
+pub(crate) fn local_url(mut address: SocketAddr) -> Url {
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    format!("http://{}", SocketAddr::new(address.ip(), address.port())).parse().expect("an address makes a URL")
+}
 
 pub(crate) async fn serve(listener: TcpListener, routes: Router) {
     _ = axum::serve(Batched(listener), routes).await;

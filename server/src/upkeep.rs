@@ -20,6 +20,7 @@ pub(crate) async fn run(desk: Arc<Desk>) {
     tokio::join!(
         every(COMMANDS, "collect commands", || desk.collect_commands()),
         every(RECOVERY, "look for calls that were cut", || recover(&desk)),
+        every(SWEEP, "make older calls searchable", || desk.store().digest_older_calls()),
         every(SWEEP, "delete old calls", || desk.store().sweep()),
     );
 }

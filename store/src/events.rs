@@ -54,6 +54,16 @@ pub(crate) async fn all(connection: &mut AnyConnection, id: &str) -> Result<Vec<
     read(connection, id, 0, u32::MAX).await
 }
 
+/// The call's turns and reply times, without any that cannot be read.
+pub(crate) async fn talk(connection: &mut AnyConnection, id: &str) -> Result<Vec<Event>> {
+    let query = sql!(
+        "SELECT json FROM events
+         WHERE call_id = $1 AND kind IN ('transcript.final', 'transcript.machine', 'turn.trace') ORDER BY seq",
+        id
+    );
+    Ok(query.all(connection).await?.iter().filter_map(|row| row.document("json").ok()).collect())
+}
+
 /// Adds an event, or replaces the one in its place.
 pub(crate) async fn put(tx: &mut Transaction, id: &str, event: &StoredEvent) -> Result<()> {
     let statement = sql!(

@@ -29,6 +29,7 @@ mod audio;
 mod calls;
 mod contacts;
 mod db;
+mod digest;
 mod do_not_call;
 mod error;
 mod events;
@@ -44,6 +45,7 @@ mod outbox;
 mod proofs;
 mod secret;
 mod settings;
+mod sign_in;
 mod sweep;
 #[cfg(all(unix, feature = "testing"))]
 pub mod testing;
@@ -58,9 +60,11 @@ use tokio::sync::watch;
 
 pub use audio::Recording;
 pub use calls::{
-    Attempt, Created, Direction, Filter, Idempotency, Limits, MAX_PAGE, NewCall, Page, Status, StoredCall, new_call_id,
+    Attempt, Created, Direction, Filter, Idempotency, Limits, MAX_PAGE, NewCall, Page, SEARCH_WINDOW, Status,
+    StoredCall, new_call_id,
 };
 pub use contacts::{Medium, Pace, Reply, Thread, TooSoon};
+pub use digest::Replies;
 pub use do_not_call::Blocked;
 pub use error::StoreError;
 pub use events::StoredEvent;
@@ -72,6 +76,7 @@ pub use live::{CallLog, EVENT_BACKLOG, Live};
 pub use node::Node;
 pub use outbox::{Outbox, Webhook};
 pub use settings::Settings;
+pub use sign_in::{Issued, Session, SignIns};
 pub use tokens::{Scope, Token, Trial, TrialRefusal};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;

@@ -65,6 +65,12 @@ impl Call {
         }
     }
 
+    pub(super) fn be_patient(&mut self, now: Moment) {
+        if let Idle::Listening { until, cue: Cue::Silence } = &mut self.idle {
+            *until = (now.clock + PATIENCE).max(*until);
+        }
+    }
+
     /// How the call is about to end, if the goodbye has begun.
     pub(super) fn leaving(&self) -> Option<EndReason> {
         match (&self.reply, self.idle) {

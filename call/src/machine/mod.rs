@@ -163,6 +163,14 @@ impl Call {
                     hearing.recognised(now, job, &result, &mut self.out);
                 }
             }
+            (Input::Typed(text), ..) if live => {
+                self.speech_started(now, now.media);
+                if let Some(hearing) = &mut self.hearing {
+                    hearing.write(now, text, &mut self.out);
+                }
+                self.last_sound = now.clock;
+            }
+            (Input::Typing, ..) => self.be_patient(now),
             (Input::Stirring, ..) => self.hold_back(now),
             (Input::AudioLost, Some(hearing), _) => hearing.has_hole = true,
             (Input::Key(key), ..) if live => self.key(now, key, false),

@@ -17,4 +17,5 @@ mod second_reading;
 mod sentences;
 mod spending;
 mod turn_ends;
+mod typing;
 mod vetting;

@@ -4,51 +4,65 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::StatusCode;
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::http::request::Parts;
+use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use earwitness_store::{Scope, Store, StoreError, StoredCall, Token};
+use earwitness_store::{Scope, SignIns, Store, StoreError, StoredCall, Token};
 use subtle::ConstantTimeEq;
+use url::Url;
 
 use super::problem::Problem;
+use super::session::Credential;
 
+/// What credentials are checked against.
 #[derive(Clone)]
-pub(super) struct Gate {
+pub(crate) struct Gate {
     store: Store,
     api_token: Arc<str>,
+    /// Tied to the API token, so that changing it signs every browser out.
+    pub(super) sign_ins: SignIns,
+    pub(super) console: Url,
 }
 
 impl Gate {
-    pub fn new(store: Store, api_token: &str) -> Self {
-        Self { store, api_token: api_token.into() }
+    pub fn new(store: Store, api_token: &str, console: Url) -> Self {
+        Self { sign_ins: store.sign_ins(api_token), store, api_token: api_token.into(), console }
     }
 }
 
-/// A stored token, or none for the server's own, which needs no database.
+/// A stored token, or none for a browser's session or the server's own token, which needs no database.
 #[derive(Clone)]
 struct Bearer(Option<Arc<Token>>);
 
-pub(super) async fn authenticate(
-    State(gate): State<Gate>,
-    mut request: Request,
-    next: Next,
-) -> Result<Response, Problem> {
-    let refused = |detail: &str| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail);
-    let given = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let Some((_, secret)) = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-        return Err(refused("send the API token as `Authorization: Bearer TOKEN`"));
+pub(super) fn refused(detail: &str) -> Problem {
+    Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", detail)
+}
+
+pub(super) async fn authenticate(State(gate): State<Gate>, request: Request, next: Next) -> Result<Response, Problem> {
+    let (mut parts, body) = request.into_parts();
+    let given = parts.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let secret = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
+    let bearer = match (secret, Credential::of(&parts)) {
+        (Some(secret), _) if secret.as_bytes().ct_eq(gate.api_token.as_bytes()).into() => Bearer(None),
+        (Some(secret), _) => {
+            let token = gate.store.authenticate(secret).await?;
+            Bearer(Some(token.ok_or_else(|| refused("the token is wrong, or has been revoked"))?.into()))
+        }
+        (None, Some(credential)) => {
+            credential.check(&gate.sign_ins, &parts).await?;
+            parts.extensions.insert(credential);
+            Bearer(None)
+        }
+        (None, None) => return Err(refused("send the API token as `Authorization: Bearer TOKEN`")),
     };
-    let secret = secret.trim();
-    let bearer = if secret.as_bytes().ct_eq(gate.api_token.as_bytes()).into() {
-        Bearer(None)
-    } else {
-        let token = gate.store.authenticate(secret).await?;
-        Bearer(Some(token.ok_or_else(|| refused("the token is wrong, or has been revoked"))?.into()))
-    };
-    request.extensions_mut().insert(bearer);
-    Ok(next.run(request).await)
+    parts.extensions.insert(bearer);
+    let mut response = next.run(Request::from_parts(parts, body)).await;
+    // A browser keeps no call on its disk, and takes no one's words for a page.
+    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    Ok(response)
 }
 
 /// Something that only some scopes allow. The full scope allows everything.

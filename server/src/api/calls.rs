@@ -20,6 +20,7 @@ use super::view::{Call, CallStatus, Direction, Page, page_size};
 use crate::desk::Order;
 
 const MAX_KEY_BYTES: usize = 255;
+const MAX_SEARCH_CHARS: usize = 200;
 
 /// Place a call
 ///
@@ -57,6 +58,10 @@ pub(super) fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Pro
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 #[into_params(parameter_in = Query)]
 pub(super) struct Listing {
+    /// Words or parts of words in its numbers, job, result or speech. Each page then covers 2,000 calls at most, so it
+    /// can be short or empty and still have a `next`.
+    #[param(max_length = 200)]
+    q: Option<String>,
     #[param(value_type = Option<CallStatus>)]
     status: Option<store::Status>,
     #[param(value_type = Option<Direction>)]
@@ -88,10 +93,14 @@ pub(super) async fn list_calls(
     may: May<Read>,
     Query(listing): Query<Listing>,
 ) -> Result<Json<Page<Call>>, Problem> {
-    let Listing { status, direction, number, end_reason, outcome, since, until, cursor, limit } = listing;
+    let Listing { q, status, direction, number, end_reason, outcome, since, until, cursor, limit } = listing;
     // A plus that was not escaped arrives as a space.
     let number = number.map(|number| number.replacen(' ', "+", 1));
-    let filter = Filter { status, direction, number, token_id: may.confined_to(), end_reason, outcome, since, until };
+    if q.as_ref().is_some_and(|q| q.chars().count() > MAX_SEARCH_CHARS) {
+        return Err(Problem::invalid(format!("q has at most {MAX_SEARCH_CHARS} characters")));
+    }
+    let token_id = may.confined_to();
+    let filter = Filter { status, direction, number, token_id, end_reason, outcome, since, until, words: q };
     let page = desk.store().list_as::<Box<RawValue>>(&filter, cursor.as_deref(), page_size(limit)?).await?;
     Ok(Json(page.into()))
 }

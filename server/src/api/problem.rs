@@ -9,6 +9,7 @@ use earwitness_sip_bridge::CarrierError;
 use earwitness_store::StoreError;
 use serde::Serialize;
 use serde_json::json;
+use tokio::task::JoinError;
 use utoipa::ToSchema;
 
 use crate::desk::Refusal;
@@ -36,6 +37,11 @@ impl Problem {
     pub fn new(status: StatusCode, code: &'static str, detail: impl ToString) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
         Self { r#type: "about:blank", title, status: status.as_u16(), code, detail: detail.to_string() }
+    }
+
+    /// Work that was sent to another thread panicked.
+    pub fn crashed(_: JoinError) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", "the request crashed; the server's log says why")
     }
 
     pub fn invalid(detail: impl ToString) -> Self {

@@ -1,17 +1,23 @@
 //! A call's audio.
 
 use std::ops::Range;
+use std::time::Duration;
 
+use axum::Json;
 use axum::body::Body;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::header::{ACCEPT_RANGES, CONTENT_LENGTH, CONTENT_RANGE, CONTENT_TYPE, IF_RANGE, RANGE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use http_range_header::{RangeUnsatisfiableError, parse_range_header};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
 use super::AtDesk;
 use super::auth::{May, Read};
 use super::problem::Problem;
+
+const STEP_MS: u64 = 50;
 
 /// Get a call's recording
 ///
@@ -52,4 +58,41 @@ fn part(headers: &HeaderMap, size: u64) -> Result<Option<Range<u64>>, RangeUnsat
         Err(past_the_end @ RangeUnsatisfiableError::Unsatisfiable) => Err(*past_the_end),
         _ => Ok(None),
     }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Skip {
+    /// Leaves out this many steps, for following a live call.
+    from: Option<u32>,
+}
+
+/// Each channel's loudest sample in each step, from 0 to 255.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Waveform {
+    step_ms: u64,
+    #[schema(value_type = Vec<u32>)]
+    callee: Vec<u8>,
+    #[schema(value_type = Vec<u32>)]
+    caller: Vec<u8>,
+}
+
+/// Get the outline of a call's recording
+#[utoipa::path(get, path = "/v1/calls/{id}/waveform", tag = "calls", params(("id" = String, Path), Skip),
+    responses((status = OK, description = "It is empty if nothing is recorded", body = Waveform)))]
+pub(super) async fn get_waveform(
+    State(desk): AtDesk,
+    may: May<Read>,
+    Path(id): Path<String>,
+    Query(Skip { from }): Query<Skip>,
+) -> Result<Json<Waveform>, Problem> {
+    may.call(desk.store(), &id).await?;
+    let peaks = match desk.store().recording(&id).await? {
+        Some(recording) => recording.peaks(Duration::from_millis(STEP_MS), from.unwrap_or_default()).await?,
+        None => Vec::new(),
+    };
+    let (callee, caller) = peaks.into_iter().map(|[callee, caller]| (callee, caller)).unzip();
+    Ok(Json(Waveform { step_ms: STEP_MS, callee, caller }))
 }

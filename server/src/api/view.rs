@@ -129,8 +129,7 @@ mod schemas {
         confidence: f64,
     }
 }
-use schemas::VerdictSchema;
-pub(super) use schemas::{CallStatus, Direction};
+pub(super) use schemas::{CallStatus, Direction, VerdictSchema};
 
 /// One page of a list.
 #[derive(Serialize, ToSchema)]
@@ -152,4 +151,10 @@ pub(super) fn page_size(limit: Option<u32>) -> Result<u32, super::problem::Probl
         size @ 1..=100 => Ok(size),
         _ => Err(super::problem::Problem::invalid("limit must be from 1 to 100")),
     }
+}
+
+/// A list that is always given whole.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Items<T> {
+    pub items: Vec<T>,
 }

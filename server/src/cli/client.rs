@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,6 +12,8 @@ use reqwest::{Method, RequestBuilder, Response, StatusCode};
 use serde_json::Value as Json;
 use tokio::time::sleep;
 use url::Url;
+
+pub(super) use crate::sockets::local_url;
 
 /// Holds the address of the server that is running on this data folder, and is locked while it runs.
 const ADDRESS_FILE: &str = "server-address";
@@ -37,13 +39,6 @@ pub(super) fn running(data_dir: &Path) -> Option<Url> {
     let path = data_dir.join(ADDRESS_FILE);
     let is_held = matches!(File::open(&path).ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
     fs::read_to_string(path).ok().filter(|_| is_held)?.parse().ok()
-}
-
-pub(super) fn local_url(mut address: SocketAddr) -> Url {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{}", SocketAddr::new(address.ip(), address.port())).parse().expect("an address makes a URL")
 }
 
 pub(super) struct Client {

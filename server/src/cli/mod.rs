@@ -1,6 +1,5 @@
 //! The command line. Each command has a file of its own.
 
-mod accounts;
 mod ask;
 mod battle;
 mod call;
@@ -19,6 +18,7 @@ mod scenario;
 mod serve;
 mod setup;
 mod show;
+mod sign_in;
 mod text;
 mod tokens;
 mod transcribe;
@@ -51,6 +51,8 @@ enum Command {
     Demo(demo::Args),
     /// Answer calls, and place those that the HTTP API accepts
     Serve(serve::Args),
+    /// Print a one-time link that signs a browser in to the running server's console
+    Console(sign_in::Args),
     /// Place one call and watch it: exit 0 if the job was done, 2 if not, 1 if it was refused
     Call(call::Args),
     /// List, show, approve, export or delete calls
@@ -123,6 +125,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Command::Mcp(args) => block_on(mcp::run(args, config)),
         Command::Demo(args) => block_on(demo::run(args, &config)),
         Command::Serve(args) => block_on(serve::run(args, config)),
+        Command::Console(args) => block_on(sign_in::run(args, &config)),
         Command::Call(args) => block_on(call::run(args, config)),
         Command::Calls(args) => block_on(calls::run(args, &config)),
         Command::Setup(command) => block_on(setup::run(command, &config)),

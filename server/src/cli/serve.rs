@@ -14,7 +14,7 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::time::timeout;
 
-use super::{client, input};
+use super::{client, input, sign_in};
 use crate::tunnel::Tunnel;
 use crate::{AgentSettings, Answering, Config, Engines, Job, Server, telemetry};
 
@@ -146,6 +146,7 @@ async fn start(
             (_, Some(webhook)) => tracing::info!("the webhook for {carrier} is POST {webhook}"),
         }
     }
+    sign_in::offer(&server).await;
     Ok((server, tunnel, address))
 }
 

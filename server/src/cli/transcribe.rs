@@ -160,7 +160,9 @@ impl Listener {
         let _place = self.room.acquire().await;
         let heard = match &self.check {
             Some((wanted, second)) => {
-                recording::read_twice([&*self.first, &**second], &audio, wanted.decoding().0, None).await?.into()
+                recording::read_twice([&*self.first, &**second], &audio, wanted.decoding().0, None, Priority::Live)
+                    .await?
+                    .into()
             }
             None => vec![self.first.recognise(audio, None, Priority::Live).await?],
         };

@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use clap::ValueEnum;
 use earwitness_evidence::document::MAX_DOCUMENT_BYTES;
 use earwitness_evidence::transcript::{self, Options, TranscriptError};
-use earwitness_evidence::{Connection, Contract, Document, Engine, LOWEST_SCORE, Verdict};
+use earwitness_evidence::{Document, Engine, LOWEST_SCORE, Verdict};
 use indicatif::{ProgressBar, ProgressFinish};
 use jiff::civil::Date;
 use serde_json::json;
@@ -52,12 +52,9 @@ pub(super) struct Bar {
 }
 
 impl Bar {
-    fn engine(self, contract: Contract, today: Date) -> Engine {
-        Engine::new(Arc::new(contract), today).with_lowest_score(self.lowest_score)
-    }
-
     fn verify(self, document: Document) -> Verdict {
-        let mut engine = self.engine(document.contract, document.reference_date);
+        let mut engine =
+            Engine::new(Arc::new(document.contract), document.reference_date).with_lowest_score(self.lowest_score);
         for utterance in document.utterances {
             engine.hear(utterance);
         }
@@ -167,17 +164,14 @@ async fn hear(path: &Path, options: Options, bar: Bar, config: &Config) -> anyho
     super::show_warnings();
     let pool = engines::pool(config)?;
     let (first, second) = tokio::try_join!(engines::recogniser(config, &pool), engines::second(config, &pool))?;
-    let engine = bar.engine(contract.clone(), options.reference_date);
+    let job = (contract, options.reference_date);
     let progress = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-    let (side, utterances) = recording.transcribe([&*first, &*second], engine, callee, &progress).await?;
+    let (side, document) = recording.document([&*first, &*second], job, bar.lowest_score, callee, &progress).await?;
     drop(progress);
     if callee.is_none() {
         eprintln!(
             "The callee is taken to be the {side} channel, as the other one asks for the booking; --callee overrides this."
         );
     }
-    let document =
-        Document { contract, reference_date: options.reference_date, connection: Connection::Completed, utterances };
-    document.validate()?;
     Ok(document)
 }

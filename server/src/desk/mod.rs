@@ -15,7 +15,7 @@ use earwitness_store::{Limits, Status, Store, StoreError, StoredCall};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use tokio::sync::Notify;
+use tokio::sync::{Mutex, Notify};
 
 use crate::policy::{Permitted, Policy};
 use crate::switchboard::Switchboard;
@@ -27,14 +27,16 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 pub(crate) struct Desk {
     pub board: Arc<Switchboard>,
     pub policy: Arc<Policy>,
-    carriers: Vec<Arc<dyn Carrier>>,
+    pub carriers: Vec<Arc<dyn Carrier>>,
     /// Tells this node's dialler that a call may be due. Other nodes' diallers find it at their next look.
     pub due: Notify,
+    /// Held while an uploaded recording is judged, as one takes a core and up to half a gigabyte.
+    pub upload: Arc<Mutex<()>>,
 }
 
 impl Desk {
     pub fn new(board: Arc<Switchboard>, policy: Arc<Policy>, carriers: Vec<Arc<dyn Carrier>>) -> Arc<Self> {
-        Arc::new(Self { board, policy, carriers, due: Notify::new() })
+        Arc::new(Self { board, policy, carriers, due: Notify::new(), upload: Arc::default() })
     }
 
     pub fn store(&self) -> &Store {

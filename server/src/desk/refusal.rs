@@ -3,6 +3,7 @@
 use earwitness_sip_bridge::CarrierError;
 use earwitness_store::{StoreError, TooSoon};
 
+use crate::admission::Busy;
 use crate::job::JobError;
 use crate::policy::Forbidden;
 
@@ -34,4 +35,10 @@ pub(crate) enum Refusal {
     Carrier(#[from] CarrierError),
     #[error(transparent)]
     Store(#[from] StoreError),
+}
+
+impl From<Busy> for Refusal {
+    fn from(why: Busy) -> Self {
+        Self::Unavailable(why.to_string())
+    }
 }

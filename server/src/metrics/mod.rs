@@ -3,7 +3,7 @@
 mod process;
 mod threads;
 
-use earwitness_call::{EndReason, EventKind, Trace};
+use earwitness_call::{EndReason, EventKind};
 use earwitness_engines::PoolLoad;
 use prometheus_client::encoding::{prometheus_text, text};
 use prometheus_client::metrics::counter::Counter;
@@ -157,7 +157,7 @@ impl Metrics {
             EventKind::Trace { trace } => {
                 let seconds = |ms: u64| ms as f64 / 1000.0;
                 self.reply.observe(seconds(trace.ttfa_ms));
-                for (stage, ms) in STAGES.into_iter().zip(stages_ms(trace)) {
+                for (stage, ms) in STAGES.into_iter().zip(trace.stages_ms()) {
                     self.stages.of(stage).observe(seconds(ms));
                 }
             }
@@ -182,12 +182,6 @@ impl Metrics {
         written.expect("writing to a String cannot fail");
         (kind, page)
     }
-}
-
-/// How long each of [`STAGES`] took. Together they make the reply's time.
-pub(crate) fn stages_ms(trace: &Trace) -> [u64; 3] {
-    let ends = [trace.speech_end_ms, trace.transcript_ms, trace.turn_confirm_ms, trace.playback_start_ms];
-    [0, 1, 2].map(|stage| ends[stage + 1].saturating_sub(ends[stage]))
 }
 
 /// Who kept the call from running its course.

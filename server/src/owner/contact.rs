@@ -27,9 +27,9 @@ pub struct Contact {
     phone: Phone,
     pin: Option<Pin>,
     #[serde(default = "usual::<CALLS_PER_HOUR>")]
-    calls_per_hour: u32,
+    pub(crate) calls_per_hour: u32,
     #[serde(default = "usual::<TEXTS_PER_HOUR>")]
-    texts_per_hour: u32,
+    pub(crate) texts_per_hour: u32,
 }
 
 fn usual<const N: u32>() -> u32 {
@@ -130,7 +130,11 @@ impl Contacts {
     }
 
     pub(crate) fn find(&self, test: impl Fn(&Contact) -> bool) -> Option<(&str, &Contact)> {
-        self.0.iter().find(|(_, contact)| test(contact)).map(|(name, contact)| (name.as_str(), contact))
+        self.iter().find(|(_, contact)| test(contact))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &Contact)> {
+        self.0.iter().map(|(name, contact)| (name.as_str(), contact))
     }
 }
 

@@ -7,8 +7,8 @@ use earwitness_call::{Asker, EventKind};
 use earwitness_engines::{Priority, Voice};
 use earwitness_evidence::{Asking, Source};
 use earwitness_media_core::G711;
-use earwitness_sip_bridge::Leg;
 use earwitness_sip_bridge::twilio::FRAME_BYTES;
+use earwitness_sip_bridge::{Direction, Leg};
 use earwitness_store::StoredCall;
 
 use super::SIMULATED;
@@ -40,7 +40,7 @@ pub(crate) async fn ring(
         lines.push([&[SILENCE; BREATH * FRAME_BYTES][..], &speech[..]].concat());
     }
     let (id, mut notices) = (call.id.clone(), board.notices());
-    let (leg, mut phone) = rehearsal::connect().await?;
+    let (leg, mut phone) = rehearsal::connect(Direction::Outbound).await?;
     tokio::spawn(async move {
         let mut saying = VecDeque::from(lines[0].clone());
         loop {

@@ -3,15 +3,17 @@
 mod decode;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use earwitness_call::Said;
 use earwitness_engines::{EngineError, Expect, Priority, Recogniser, Transcript};
 use earwitness_evidence::text::{Folded, Lexicon};
-use earwitness_evidence::{Asr, Engine, Kind, Second, Source, Utterance};
+use earwitness_evidence::{Asr, Connection, Contract, Document, Engine, FormatError, Kind, Second, Source, Utterance};
 use earwitness_media_core::{Audio, UnsupportedRate, utterances};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
+use jiff::civil::Date;
 
 use crate::engines;
 use crate::session::score;
@@ -65,6 +67,9 @@ pub enum RecordingError {
     /// Its sample rate is out of range.
     #[error(transparent)]
     Rate(#[from] UnsupportedRate),
+    /// Its words, or its contract, cannot be judged.
+    #[error(transparent)]
+    Document(#[from] FormatError),
     /// The recogniser failed.
     #[error(transparent)]
     Engine(#[from] EngineError),
@@ -91,6 +96,7 @@ impl std::fmt::Display for Channel {
 #[derive(Debug)]
 pub struct Recording {
     speech: Vec<(Channel, earwitness_media_core::Utterance)>,
+    priority: Priority,
 }
 
 impl Recording {
@@ -106,7 +112,28 @@ impl Recording {
         }
         // By their ends, so that a "yes" in the middle of a proposal does not answer all of it.
         speech.sort_by_key(|(_, utterance)| utterance.end);
-        Ok(Self { speech })
+        Ok(Self { speech, priority: Priority::Live })
+    }
+
+    /// Has it recognised one utterance at a time, and only when no live call is waiting for the engines.
+    pub(crate) fn beside_calls(self) -> Self {
+        Self { priority: Priority::Speculative, ..self }
+    }
+
+    /// Recognises it as a finished call with this job, on this day.
+    pub(crate) async fn document(
+        self,
+        recognisers: [&dyn Recogniser; 2],
+        (contract, reference_date): (Contract, Date),
+        lowest_score: f64,
+        callee: Option<Channel>,
+        progress: &ProgressBar,
+    ) -> Result<(Channel, Document), RecordingError> {
+        let engine = Engine::new(Arc::new(contract.clone()), reference_date).with_lowest_score(lowest_score);
+        let (callee, utterances) = self.transcribe(recognisers, engine, callee, progress).await?;
+        let document = Document { contract, reference_date, connection: Connection::Completed, utterances };
+        document.validate()?;
+        Ok((callee, document))
     }
 
     /// Each channel's utterances, in the order in which they end.
@@ -127,12 +154,13 @@ impl Recording {
     ) -> Result<(Channel, Vec<Utterance>), RecordingError> {
         // Each utterance is counted again once its numbers are checked.
         progress.set_length(2 * self.speech.len() as u64);
+        let (priority, at_once) = (self.priority, if self.priority == Priority::Live { AT_ONCE } else { 1 });
         let recognise = async |(channel, speech): &(Channel, earwitness_media_core::Utterance)| {
-            let heard = recognisers[0].recognise(speech.audio.clone(), None, Priority::Live).await?;
+            let heard = recognisers[0].recognise(speech.audio.clone(), None, priority).await?;
             progress.inc(1);
             Ok::<_, EngineError>((*channel, heard))
         };
-        let turns: Vec<_> = stream::iter(&self.speech).map(recognise).buffered(AT_ONCE).try_collect().await?;
+        let turns: Vec<_> = stream::iter(&self.speech).map(recognise).buffered(at_once).try_collect().await?;
         let callee = callee.map_or_else(|| find_callee(&turns), Ok)?;
 
         let mut utterances = Vec::new();
@@ -152,7 +180,8 @@ impl Recording {
             let mut turn = utterance(&heard, None);
             if let Some(kind) = to_check(&engine, &turn) {
                 let expect = engines::expect(Some(kind));
-                let [first, second] = read_twice(recognisers, &speech.audio, expect, Some(&heard.text)).await?;
+                let [first, second] =
+                    read_twice(recognisers, &speech.audio, expect, Some(&heard.text), priority).await?;
                 turn = utterance(&first, Some(&second).filter(|second| !second.text.is_empty()));
             }
             if !turn.text.trim().is_empty() {
@@ -176,8 +205,9 @@ pub(crate) async fn read_twice(
     audio: &Audio,
     expect: Expect,
     draft: Option<&str>,
+    priority: Priority,
 ) -> Result<[Transcript; 2], EngineError> {
-    let [first, second] = recognisers.map(|it| it.recognise_as(audio.clone(), expect, draft, Priority::Live));
+    let [first, second] = recognisers.map(|it| it.recognise_as(audio.clone(), expect, draft, priority));
     Ok(tokio::try_join!(first, second)?.into())
 }
 

@@ -200,6 +200,6 @@ fn up_to_last_sound(speech: &Audio) -> VecDeque<f32> {
     samples.into()
 }
 
-fn is_audible(frame: &[f32]) -> bool {
+pub(crate) fn is_audible(frame: &[f32]) -> bool {
     frame.iter().map(|sample| sample * sample).sum::<f32>() > AUDIBLE * AUDIBLE * frame.len() as f32
 }

@@ -33,8 +33,8 @@ impl Host for Handover {
     }
 }
 
-/// Both ends of a call that we placed. Nothing listens any more once it is connected.
-pub(crate) async fn connect() -> Result<(Leg, StandInCall), RehearsalError> {
+/// Both ends of a call. Nothing listens any more once it is connected.
+pub(crate) async fn connect(direction: Direction) -> Result<(Leg, StandInCall), RehearsalError> {
     let anywhere = (Ipv4Addr::LOCALHOST, 0).into();
     let refused = |cause| ServeError::Listen(anywhere, cause);
     let listener = TcpListener::bind(anywhere).await.map_err(refused)?;
@@ -47,7 +47,7 @@ pub(crate) async fn connect() -> Result<(Leg, StandInCall), RehearsalError> {
     listening.spawn(sockets::serve(listener, routes));
     // It reads the system's certificates, which would hold up other calls' audio.
     let stand_in = spawn_blocking(move || StandIn::new(url.http(twilio::VOICE_PATH), token, None)).await??;
-    let phone = stand_in.dial(&CallInfo { direction: Direction::Outbound, ..StandIn::new_call() }).await?;
+    let phone = stand_in.dial(&CallInfo { direction, ..StandIn::new_call() }).await?;
     let leg = legs.recv().await.ok_or(StandInError::NoStream)?.map_err(StandInError::from)?;
     Ok((leg, phone))
 }

@@ -13,8 +13,8 @@ use earwitness_engines::EngineError;
 use earwitness_evidence::Source;
 use earwitness_media_core::{G711, recording_tap};
 use earwitness_simulator::{BadImpairment, BadLine, Callee, Impairments, NoCallee, Scenario, Truth};
-use earwitness_sip_bridge::Leg;
 use earwitness_sip_bridge::twilio::StandInError;
+use earwitness_sip_bridge::{Direction, Leg};
 use earwitness_store::{Live, NewCall, Settings, Store, StoreError};
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, watch};
@@ -27,6 +27,7 @@ use crate::job::{Job, JobError};
 use crate::server::ServeError;
 use crate::session::Session;
 use crate::switchboard::{Connected, Notice, Switchboard};
+pub(crate) use far_end::is_audible;
 pub use far_end::{FarEnd, Telephone};
 pub(crate) use line::connect;
 pub use stage::Stage;
@@ -160,7 +161,7 @@ impl Rehearsal<'_> {
         let (job, (callee, line)) = (self.job()?, self.far_side()?);
         let (ear, voice) = stage.callee(job.contract.language).ok_or(JobError::Language)?;
         let far_end = FarEnd::new(callee, line, ear, voice);
-        let (leg, phone) = line::connect().await?;
+        let (leg, phone) = line::connect(Direction::Outbound).await?;
         Ok((leg, job, tokio::spawn(async move { far_end.talk(phone, &reply_times).await })))
     }
 

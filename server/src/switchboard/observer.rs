@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use tracing::Span;
 use tracing::field::Empty;
 
-use crate::metrics::{Metrics, fault_of, stages_ms};
+use crate::metrics::{Metrics, fault_of};
 
 pub(super) struct Observer<'a> {
     metrics: &'a Metrics,
@@ -40,7 +40,7 @@ impl<'a> Observer<'a> {
             }
             EventKind::Trace { trace } => {
                 let Some(span) = self.close_turn(&trace.turn_id) else { return };
-                let fields = ["recognition_ms", "turn_end_ms", "speech_ms"].into_iter().zip(stages_ms(trace));
+                let fields = ["recognition_ms", "turn_end_ms", "speech_ms"].into_iter().zip(trace.stages_ms());
                 // Signed, as OpenTelemetry would make text of an unsigned number.
                 fields.chain([("reply_ms", trace.ttfa_ms)]).for_each(|(name, ms)| _ = span.record(name, ms as i64));
                 span.in_scope(|| tracing::debug!("replied"));

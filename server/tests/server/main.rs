@@ -5,6 +5,7 @@ mod api;
 mod calls;
 mod client;
 mod command;
+mod console;
 mod crashes;
 mod demo;
 mod doctor;

@@ -152,6 +152,11 @@ impl Rig {
         stand_in(self.server.webhook().as_str()).dial(&StandIn::new_call()).await
     }
 
+    /// Has all speech from now on recognised as `text`.
+    pub fn will_hear(&self, text: &str) {
+        *self.words.lock().unwrap() = text.into();
+    }
+
     /// Speaks, to be recognised as `text`. Returns which frames had the agent's voice in them meanwhile.
     pub async fn say(&self, call: &mut StandInCall, text: &str) -> Vec<bool> {
         self.play(call, a_word().await, text).await
@@ -159,7 +164,7 @@ impl Rig {
 
     /// The same with any μ-law audio.
     pub async fn play(&self, call: &mut StandInCall, audio: &[u8], text: &str) -> Vec<bool> {
-        *self.words.lock().unwrap() = text.into();
+        self.will_hear(text);
         let mut heard = Vec::new();
         for frame in audio.as_chunks().0 {
             heard.push(call.tick(frame).await.unwrap() != SILENCE);

@@ -4,6 +4,7 @@
 //! where it belongs, and the pieces are joined once the call is over.
 
 mod hush;
+mod peaks;
 mod read;
 pub(crate) mod wav;
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Direction, Status, StoredCall, settle_attempt};
 use crate::db::{Transaction, commit, name_of, sql};
 use crate::events::{self, StoredEvent};
-use crate::{Result, Store, StoreError, mask, sweep};
+use crate::{Result, Store, StoreError, digest, mask, sweep};
 
 /// How a call came to its end.
 #[derive(Clone)]
@@ -182,7 +182,9 @@ impl Store {
             settle_attempt(tx, id, &name_of(reason)).await?;
         }
         let ended_at = Timestamp::from_millisecond(at.as_millisecond()).ok();
-        Ok(StoredCall { status: Status::Ended, ended_at, end_reason: Some(reason), result, ..call })
+        let call = StoredCall { status: Status::Ended, ended_at, end_reason: Some(reason), result, ..call };
+        digest::write(tx, &call).await?;
+        Ok(call)
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Direction, Limits, Status, StoredCall, load, new_call_id, other_part
 use crate::db::{Transaction, commit, name_of, sql};
 use crate::error::check_name;
 use crate::mask::{self, Masker};
-use crate::{Result, Store, StoreError, do_not_call, secret, tokens};
+use crate::{Result, Store, StoreError, digest, do_not_call, secret, tokens};
 
 /// A call to be stored.
 #[derive(Debug, Clone)]
@@ -218,6 +218,7 @@ impl Store {
         )
         .run(tx)
         .await?;
+        digest::begin(tx, new, &masked, &options, at).await?;
         Ok(true)
     }
 }

@@ -6,11 +6,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{COLUMNS, Direction, Status, StoredCall};
-use crate::db::{name_of, sql};
-use crate::{Result, Store, StoreError};
+use crate::db::{Sql, name_of, sql};
+use crate::{Result, Store, StoreError, digest};
 
 /// The most items on a page. A larger limit gives this many.
 pub const MAX_PAGE: u32 = 1000;
+/// A page of a search looks at this many calls, so that it costs the same however many are stored.
+pub const SEARCH_WINDOW: u32 = 2000;
+const MAX_SEARCH_WORDS: usize = 16;
 
 /// Which calls to list. Every part that is given must match.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +34,10 @@ pub struct Filter {
     pub since: Option<Timestamp>,
     /// Created before this time.
     pub until: Option<Timestamp>,
+    /// Words or parts of words, each of which is in their numbers, job or result, or was said on them.
+    ///
+    /// A page then covers [`SEARCH_WINDOW`] calls at most, so it can be short or empty and still have a `next`.
+    pub words: Option<String>,
 }
 
 /// Part of a list.
@@ -67,6 +74,44 @@ impl Store {
         cursor: Option<&str>,
         limit: u32,
     ) -> Result<Page<StoredCall<V>>> {
+        let mut query = self.matching(&format!("SELECT {COLUMNS} FROM (SELECT id"), filter, cursor)?;
+        let words = digest::words(filter.words.as_deref().unwrap_or_default());
+        if words.len() > MAX_SEARCH_WORDS {
+            return Err(StoreError::Invalid(format!("a search has at most {MAX_SEARCH_WORDS} words")));
+        }
+        let mut edge = None;
+        if !words.is_empty() {
+            edge = self.end_of_window(filter, cursor).await?;
+            if let Some((time, id)) = &edge {
+                query.push(" AND (created_at, id) >= (").push_value(time).push(", ").push_value(id).push(")");
+            }
+            // As a value and not with EXISTS, which PostgreSQL could answer by reading every digest.
+            query.push(" AND (SELECT 1 FROM digests WHERE call_id = calls.id");
+            words.iter().for_each(|word| _ = query.push(" AND words LIKE ").push_value(format!("%{word}%")));
+            query.push(") = 1");
+        }
+        query.push(" ORDER BY created_at DESC, id DESC LIMIT ").push_value(Page::<()>::rows_for(limit)).push(
+            ") page JOIN calls c ON c.id = page.id JOIN documents d ON d.call_id = c.id
+             ORDER BY c.created_at DESC, c.id DESC",
+        );
+        let calls: Vec<StoredCall<V>> =
+            self.db().query(query).await?.iter().map(StoredCall::from_row).collect::<Result<_>>()?;
+        let page = Page::of(calls, limit, |last| cursor_at(last.created_at.as_millisecond(), &last.id));
+        Ok(Page { next: page.next.or(edge.map(|(time, id)| cursor_at(time, &id))), ..page })
+    }
+
+    /// The last call that this page of a search looks at, unless there are none after it.
+    async fn end_of_window(&self, filter: &Filter, cursor: Option<&str>) -> Result<Option<(i64, String)>> {
+        let mut query = self.matching("SELECT created_at, id", filter, cursor)?;
+        query.push(" ORDER BY created_at DESC, id DESC LIMIT 2 OFFSET ").push_value(SEARCH_WINDOW - 1);
+        match &self.db().query(query).await?[..] {
+            [last, _] => Ok(Some((last.get("created_at")?, last.get("id")?))),
+            _ => Ok(None),
+        }
+    }
+
+    /// `select`, from the calls after `cursor` that match all but the filter's words.
+    fn matching(&self, select: &str, filter: &Filter, cursor: Option<&str>) -> Result<Sql> {
         let status = |ended| filter.status.filter(|status| (*status == Status::Ended) == ended).map(name_of);
         // The most selective first, as only its index is used.
         let equalities = [
@@ -78,7 +123,7 @@ impl Store {
             ("direction", filter.direction.map(name_of)),
             ("status", status(true)),
         ];
-        let mut query = sql!("SELECT {COLUMNS} FROM (SELECT id FROM calls WHERE 1 = 1").once();
+        let mut query = sql!("{select} FROM calls WHERE 1 = 1").once();
         let given = equalities.into_iter().filter_map(|(column, value)| Some((column, value?)));
         for (place, (column, value)) in given.enumerate() {
             let hint = if place == 0 { "" } else { self.db().without_index() };
@@ -94,14 +139,12 @@ impl Store {
         {
             query.push(" AND (created_at, id) < (").push_value(time).push(", ").push_value(id).push(")");
         }
-        query.push(" ORDER BY created_at DESC, id DESC LIMIT ").push_value(Page::<()>::rows_for(limit)).push(
-            ") page JOIN calls c ON c.id = page.id JOIN documents d ON d.call_id = c.id
-             ORDER BY c.created_at DESC, c.id DESC",
-        );
-        let calls: Vec<StoredCall<V>> =
-            self.db().query(query).await?.iter().map(StoredCall::from_row).collect::<Result<_>>()?;
-        Ok(Page::of(calls, limit, |last| format!("{}.{}", last.created_at.as_millisecond(), last.id)))
+        Ok(query)
     }
+}
+
+fn cursor_at(time: i64, id: &str) -> String {
+    format!("{time}.{id}")
 }
 
 fn parse_cursor(cursor: &str) -> Result<(i64, &str)> {

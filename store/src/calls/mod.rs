@@ -19,7 +19,7 @@ use uuid::Uuid;
 pub(crate) use close::{Ending, Judged, forget_secrets};
 pub use create::{Created, Idempotency, NewCall};
 pub(crate) use create::{check_id, is_simulated};
-pub use list::{Filter, MAX_PAGE, Page};
+pub use list::{Filter, MAX_PAGE, Page, SEARCH_WINDOW};
 
 use crate::db::{Row, Transaction, commit, sql};
 use crate::{Result, Store, StoreError};

@@ -6,7 +6,7 @@ use super::{Database, commit, sql};
 use crate::{Result, StoreError};
 
 /// Step `n` makes version `n + 1`. A step that has been released is never edited.
-const STEPS: [&str; 1] = [include_str!("../../migrations/1.sql")];
+const STEPS: [&str; 2] = [include_str!("../../migrations/1.sql"), include_str!("../../migrations/2.sql")];
 
 impl Database {
     /// All steps go in one transaction that runs alone, so a crash or a second process sees all of them or none.

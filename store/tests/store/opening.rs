@@ -25,7 +25,7 @@ async fn many_can_open_a_new_database_at_once() {
 async fn a_database_from_a_later_release_is_refused(rig: Rig) {
     rig.sql("INSERT INTO migrations (version) VALUES (99)").await;
     let error = Store::open(rig.folder.path(), &rig.settings).await.unwrap_err();
-    assert_eq!(error.to_string(), "the database has version 99, and this release reads up to 1; upgrade Earwitness");
+    assert_eq!(error.to_string(), "the database has version 99, and this release reads up to 2; upgrade Earwitness");
 }
 
 async fn only_the_owner_can_read_the_data_folder(rig: Rig) {

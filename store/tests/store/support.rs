@@ -105,7 +105,9 @@ impl Rig {
     /// All the text in the database and in the calls' folders.
     pub async fn all_text(&self) -> String {
         let mut text = String::new();
-        for table in ["calls", "documents", "events", "idempotency_keys", "proofs", "commands", "tokens", "webhooks"] {
+        for table in
+            ["calls", "documents", "events", "idempotency_keys", "proofs", "commands", "tokens", "webhooks", "digests"]
+        {
             text += &self.sql(&format!("SELECT * FROM {table}")).await;
         }
         let files = entries(&self.folder.path().join("calls")).into_iter().flat_map(|call| entries(&call));

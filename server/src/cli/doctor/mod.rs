@@ -1,17 +1,17 @@
 //! `earwitness doctor`. Every check runs whatever the others found, and every failure comes with a fix.
 
-mod outside;
-mod report;
 mod settings;
 mod test_call;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use console::{StyledObject, style};
 
-use self::outside::Outside;
-use self::report::Report;
+use super::{client, show};
 use crate::Config;
+use crate::doctor::{Finding, Grade, Outside, Report};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,12 +40,12 @@ enum Level {
 
 pub(super) async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> {
     ensure!(args.to.is_none() || args.call == Level::Real, "--to rings a real phone, so it needs --call real");
-    let mut report = Report::default();
+    let mut report = Report::new(print);
     settings::check_contracts(&config, &mut report);
     settings::check_store(&config, &mut report).await;
     let carriers = settings::check_carriers(&config, &mut report).await;
-    let needs_url = carriers.iter().any(|carrier| carrier.name() != "livekit") || config.public_url.is_some();
-    let outside = if needs_url { Outside::check(&config, &mut report).await } else { None };
+    let is_running = config.data_dir().is_ok_and(|folder| client::running(&folder).is_some());
+    let outside = Outside::check(&config, &carriers, is_running, &mut report).await;
     let stage = if args.call == Level::None { None } else { test_call::load_models(&config, &mut report).await };
     match (args.call, stage, args.to) {
         (Level::Local, Some(stage), _) => test_call::local(&stage, &config, &mut report).await?,
@@ -60,5 +60,21 @@ pub(super) async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> 
         }
         _ => {}
     }
-    Ok(report.finish())
+    let [failures, warnings] = [Grade::Fail, Grade::Warn].map(|grade| report.count(grade));
+    _ = writeln!(io::stdout(), "\nFailures: {failures}. Warnings: {warnings}.");
+    Ok(ExitCode::from(u8::from(report.has_failures())))
+}
+
+fn print(Finding { grade, check, finding, fix }: &Finding) {
+    // With nobody reading, the exit code still says how it went.
+    let line = |mark: StyledObject<&str>, check: &str, text: &str| {
+        _ = writeln!(io::stdout(), "{mark} {:12}{}", style(check).bold(), show::plain(text));
+    };
+    let mark = match grade {
+        Grade::Pass => style("✓").green(),
+        Grade::Warn => style("!").yellow(),
+        Grade::Fail => style("✗").red(),
+    };
+    line(mark, check, finding);
+    fix.iter().for_each(|fix| line(style(" "), "", &format!("Fix: {fix}")));
 }

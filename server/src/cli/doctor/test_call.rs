@@ -4,17 +4,16 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{Args, FromArgMatches};
+use earwitness_call::REPLY_BUDGET_MS;
 use earwitness_simulator::Impairments;
 use tempfile::{NamedTempFile, TempDir};
 
-use super::outside::Outside;
-use super::report::{Report, causes};
 use crate::carriers::Carriers;
 use crate::cli::{call, demo};
+use crate::doctor::{Outside, Report, causes};
 use crate::{Config, Rehearsal, Stage};
 
 const CHECK: &str = "Test call";
-const REPLY_BUDGET_MS: u64 = 650;
 const MESSAGE: &str = "{goal: phone.message, language: en, budget: {maxDurationMs: 60000}, \
     input: {message: This is your test call. The line works.}}";
 

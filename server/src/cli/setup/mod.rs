@@ -13,8 +13,9 @@ use console::style;
 use earwitness_sip_bridge::Carrier;
 use url::Url;
 
-use super::{accounts, show};
+use super::show;
 use crate::Config;
+use crate::accounts;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

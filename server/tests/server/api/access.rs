@@ -12,7 +12,8 @@ use crate::support::Rig;
 async fn operations(api: &Api, call: &str) -> Vec<(String, reqwest::Method, String)> {
     let document = api.get("/openapi.json").await.json;
     let mut operations = Vec::new();
-    for (path, methods) in document["paths"].as_object().unwrap() {
+    // A link is its own credential.
+    for (path, methods) in document["paths"].as_object().unwrap().iter().filter(|(path, _)| *path != "/v1/sign-in") {
         let path = path.replace("/v1/calls/{id}", call).replace(['{', '}'], "");
         for (method, operation) in methods.as_object().unwrap() {
             let name = operation["operationId"].as_str().unwrap();
@@ -34,7 +35,7 @@ async fn no_route_answers_without_a_token() {
     let (revoked, secret) = rig.server.store().create_token("old", Scope::Full).await.unwrap();
     rig.server.store().revoke_token(&revoked.id).await.unwrap();
     let mut routes = operations(&rig.api, &rig.api.place(&draft()).await).await;
-    assert_eq!(routes.len(), 20);
+    assert_eq!(routes.len(), 32);
     routes.extend(
         ["/openapi.json", "/metrics", "/v1/unknown"].map(|path| (String::new(), reqwest::Method::GET, path.into())),
     );
@@ -52,10 +53,13 @@ async fn each_scope_opens_only_its_own_operations() {
     let rig = Rig::ready().await;
     let mut routes = operations(&rig.api, "/v1/calls/call_none").await;
     routes.push(("metrics".into(), reqwest::Method::GET, "/metrics".into()));
-    let reading = "list_calls get_call follow_events get_recording get_proof";
+    let reading = "list_calls get_call follow_events get_recording get_waveform get_verdict get_proof";
     for (scope, allowed) in [
         (Scope::Metrics, "metrics".to_owned()),
-        (Scope::Read, format!("{reading} list_blocked get_message replies metrics")),
+        (
+            Scope::Read,
+            format!("{reading} list_blocked get_message replies list_contacts list_scenarios get_latency metrics"),
+        ),
         (trial(1), format!("{reading} create_call cancel_call say")),
         (Scope::Full, routes.iter().map(|route| route.0.as_str()).collect::<Vec<_>>().join(" ")),
     ] {
@@ -86,8 +90,10 @@ async fn a_trial_token_keeps_to_its_limits_and_sees_only_its_own_calls() {
     api.post("/v1/calls", &order).await.assert_problem(403, "trial", "calls");
     assert_eq!(api.place_with_key(&order, "shared").await.path(), own);
 
-    assert_eq!(api.get("/v1/calls").await.json["items"].as_array().unwrap().len(), 2);
-    for part in ["", "/events", "/recording", "/proofs"] {
+    for list in ["/v1/calls", "/v1/calls?q=restaurant"] {
+        assert_eq!(api.get(list).await.json["items"].as_array().unwrap().len(), 2);
+    }
+    for part in ["", "/events", "/recording", "/waveform", "/verdict", "/proofs"] {
         api.get(&format!("{theirs}{part}")).await.assert_problem(404, "not_found", "");
     }
     api.post(&format!("{theirs}/cancel"), &Value::Null).await.assert_problem(404, "not_found", "");

@@ -7,7 +7,7 @@ use earwitness_sip_bridge::{BadPublicUrl, CallInfo, Carrier, Fault, Host, Leg, P
 use crate::Config;
 
 /// What to do when a carrier cannot reach the public URL.
-pub(super) const PUBLIC_URL_FIX: &str = "set EARWITNESS_PUBLIC_URL to the https address of a proxy or tunnel in \
+pub(crate) const PUBLIC_URL_FIX: &str = "set EARWITNESS_PUBLIC_URL to the https address of a proxy or tunnel in \
     front of the server; `earwitness serve --tunnel` makes one and prints it";
 
 struct Nobody;
@@ -25,12 +25,12 @@ impl Host for Nobody {
 }
 
 /// The address that `serve` would give to carriers.
-pub(super) fn public_url(config: &Config) -> Result<PublicUrl, BadPublicUrl> {
+pub(crate) fn public_url(config: &Config) -> Result<PublicUrl, BadPublicUrl> {
     config.public_url.clone().unwrap_or(format!("http://{}", config.listen)).parse()
 }
 
 /// Each carrier that has settings, or what is wrong with them.
-pub(super) fn open(config: &Config, public_url: &PublicUrl) -> Vec<Result<Arc<dyn Carrier>, SettingsError>> {
+pub(crate) fn open(config: &Config, public_url: &PublicUrl) -> Vec<Result<Arc<dyn Carrier>, SettingsError>> {
     let (mut config, reception) = (config.clone(), Reception::new(Arc::new(Nobody)));
     config
         .carriers()

@@ -17,14 +17,14 @@ use tokio::time::timeout;
 use uuid::Uuid;
 
 use super::report::{Report, causes};
-use crate::cli::{accounts, client};
-use crate::{Config, Server, sockets};
+use crate::carriers::Carriers;
+use crate::{Config, Server, accounts, sockets};
 
 const CHECK: &str = "Public URL";
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A public URL that leads to us.
-pub(super) struct Outside {
+pub(crate) struct Outside {
     /// Absent if the running server does not take Twilio's calls.
     caller: Option<StandIn>,
     /// Empty if the running server answers.
@@ -32,8 +32,11 @@ pub(super) struct Outside {
 }
 
 impl Outside {
-    pub async fn check(config: &Config, report: &mut Report) -> Option<Self> {
-        let is_running = config.data_dir().is_ok_and(|folder| client::running(&folder).is_some());
+    /// Tries the public URL, if there is one or a carrier needs one. `is_running` says that a server should answer.
+    pub async fn check(config: &Config, carriers: &Carriers, is_running: bool, report: &mut Report) -> Option<Self> {
+        if config.public_url.is_none() && carriers.iter().all(|carrier| carrier.name() == "livekit") {
+            return None;
+        }
         let mut config = config.clone();
         let listener = if is_running { None } else { Some(Server::bind(&config).await) };
         let fix = "stop it, or run this with the data folder of the server that has the address";
