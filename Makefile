@@ -1,4 +1,4 @@
-# `make demo` and `make test` need only Rust, make and a C compiler. They say what else they install.
+# `make demo` and `make test` need only Rust, make, a C compiler and, for the tests, Node.js 20. They say what else they install.
 
 export PATH := $(CURDIR)/target/tools/usr/bin:$(PATH)
 export LD_LIBRARY_PATH := $(CURDIR)/target/tools/usr/lib/$(shell uname -m)-linux-gnu$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
@@ -7,9 +7,10 @@ LINTERS := target/tools/python/bin
 FUZZER := target/tools/schemathesis/bin
 MCP_SDK := target/tools/mcp/bin
 VENDOR_SDKS := target/tools/sdks/bin
+NODE_TOOLS := node_modules/.package-lock.json
 PYTHON_FILES = $(shell git ls-files "*.py")
 
-.PHONY: demo build test test-api test-mcp test-s3 test-sdks lint
+.PHONY: demo build test test-console test-api test-mcp test-s3 test-sdks lint
 
 demo: build
 	cargo run --locked --release --quiet -p earwitness -- demo $(ARGS)
@@ -27,6 +28,14 @@ test:
 	@scripts/need-open-jtalk
 	@echo "The tests download the speech models from huggingface.co on first use."
 	cargo test --locked --workspace --all-features
+	@$(MAKE) --no-print-directory test-console
+
+# The binary is the one that the other tests use, so after them nothing is built.
+test-console: $(NODE_TOOLS)
+	@scripts/need cmake "to build libopus"
+	@[ -n "$$CHROMIUM" ] || scripts/need chromium "to test the console in a real browser"
+	cargo test --locked --workspace --all-features --quiet --no-run --test server
+	node --test --test-concurrency=1 --test-reporter=spec server/tests/browser/*.test.js
 
 test-api: $(FUZZER)/schemathesis
 	@scripts/need cmake "to build libopus"
@@ -49,12 +58,19 @@ test-sdks:
 	$(VENDOR_SDKS)/python engines/tests/sdks/drive.py target/debug/examples/stand_ins
 	PATH="$(CURDIR)/$(VENDOR_SDKS):$$PATH" cargo test --locked --workspace --all-features --test server agents::sdks -- --ignored
 
-lint: $(LINTERS)/ruff
+lint: $(LINTERS)/ruff $(NODE_TOOLS)
 	@scripts/need cmake "to build libopus"
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	$(LINTERS)/ruff check --no-cache $(PYTHON_FILES)
 	$(LINTERS)/mypy --cache-dir target/tools/mypy $(PYTHON_FILES)
+	npm run --silent lint
+
+$(NODE_TOOLS): package-lock.json
+	@scripts/need npm "to check the console"
+	@node -e 'process.exit(+(parseInt(process.versions.node) < 20))' || { echo "Checking the console needs Node.js 20 or later."; exit 1; }
+	@echo "Installing Playwright, ESLint, Prettier and TypeScript in node_modules, to check the console."
+	npm ci --loglevel=error
 
 $(LINTERS)/ruff:
 	@echo "Installing ruff and mypy in target/tools, to check the measuring tools."
