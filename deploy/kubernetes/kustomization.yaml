@@ -5,7 +5,7 @@ namespace: earwitness
 resources: [nodes.yaml, router.yaml, autoscale.yaml]
 
 images:
-  - {name: earwitness, newName: registry.example.com/earwitness, newTag: 0.1.0}
+  - {name: earwitness, newName: registry.example.com/earwitness, newTag: 0.2.0}
 
 configMapGenerator:
   - name: earwitness-address

@@ -39,6 +39,15 @@ fn with_no_settings_it_holds_a_local_call_and_keeps_nothing() {
     assert_eq!(shell.run(&["calls", "--json"]).json(), serde_json::json!([]));
 }
 
+#[test]
+fn it_fails_whatever_would_stop_the_server_from_starting() {
+    let engines =
+        "[engines]\nrecogniser = {use = 'deepgram:nova-3', url = 'http://127.0.0.1:9', key_env = 'NO_EAR_KEY'}";
+    let agent = "[[agents]]\nuse = 'openai:gpt-test'\nurl = 'http://127.0.0.1:9'\nkey_env = 'NO_MODEL_KEY'";
+    let shell = shell(&format!("{engines}\n{agent}\n[store]\nwebhook_url = 'http://127.0.0.1:9'"));
+    assert_fails(&shell.run(&QUICK), &["NO_EAR_KEY", "NO_MODEL_KEY", "✗ Webhooks"]);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn every_carriers_credentials_are_tried_and_never_shown() {
     let shell = shell("");

@@ -42,6 +42,7 @@ pub(super) async fn run(args: Args, config: Config) -> anyhow::Result<ExitCode> 
     ensure!(args.to.is_none() || args.call == Level::Real, "--to rings a real phone, so it needs --call real");
     let mut report = Report::new(print);
     settings::check_contracts(&config, &mut report);
+    settings::check_vendors(&config, &mut report);
     settings::check_store(&config, &mut report).await;
     let carriers = settings::check_carriers(&config, &mut report).await;
     let is_running = config.data_dir().is_ok_and(|folder| client::running(&folder).is_some());

@@ -3,7 +3,8 @@
 use crate::carriers::Carriers;
 use crate::cli::serve;
 use crate::doctor::{GUIDE, Report, causes, check_accounts, warn_of_no_carrier};
-use crate::{Config, Store, accounts};
+use crate::webhooks::Sender;
+use crate::{Config, Store, accounts, agents};
 
 pub(super) fn check_contracts(config: &Config, report: &mut Report) {
     match serve::answering(None, config) {
@@ -17,14 +18,28 @@ pub(super) fn check_contracts(config: &Config, report: &mut Report) {
     }
 }
 
+/// No vendor is asked, so a key that is set may still be wrong.
+pub(super) fn check_vendors(config: &Config, report: &mut Report) {
+    if let Err(error) = config.engines.check() {
+        report.fail("Engines", causes(error), "mend [engines] in the config; see docs/engines.md");
+    }
+    if let Err(error) = agents::check(&config.agents) {
+        report.fail("Agents", causes(error), "set the variable, or mend [[agents]] in the config; see docs/agents.md");
+    }
+}
+
 pub(super) async fn check_store(config: &Config, report: &mut Report) {
     let opened = async {
         let folder = config.data_dir()?;
-        Store::open(&folder, &config.store_settings()).await?;
-        anyhow::Ok(folder)
+        anyhow::Ok((Store::open(&folder, &config.store_settings()).await?, folder))
     };
     match opened.await {
-        Ok(folder) => report.pass("Store", format_args!("it opens, with its data in {}", folder.display())),
+        Ok((store, folder)) => {
+            report.pass("Store", format_args!("it opens, with its data in {}", folder.display()));
+            if let Err(error) = Sender::new(store, &config.store) {
+                report.fail("Webhooks", causes(error), "see docs/store.md");
+            }
+        }
         Err(error) => {
             let fix = "make EARWITNESS_DATA_DIR a folder that you can write to, and check any EARWITNESS_DATABASE_URL";
             report.fail("Store", causes(error), fix);
