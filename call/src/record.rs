@@ -114,6 +114,15 @@ impl Record {
         Self::up_to(events, Some(at_ms)).map(|record| record.result)
     }
 
+    /// The ids of the turns that proved to be with a machine.
+    pub fn machine_turns(events: &[Event]) -> HashSet<&String> {
+        let voids = events.iter().filter_map(|event| match &event.kind {
+            EventKind::Party { voids, .. } => Some(voids),
+            _ => None,
+        });
+        voids.flatten().collect()
+    }
+
     fn up_to(events: &[Event], at_ms: Option<u64>) -> Result<Self, RecordError> {
         let Some(EventKind::CallStarted { format, call_id, contract, reference_date, .. }) =
             events.first().map(|event| &event.kind)
@@ -125,13 +134,11 @@ impl Record {
         }
         let mut engine = Engine::new(contract.clone(), *reference_date);
         let (mut transcript, mut times, mut end_reason) = (Vec::new(), Vec::new(), EndReason::Error);
-        let (mut party, mut voided, mut usage) = (None, HashSet::new(), Vec::new());
-        for event in events {
-            if let EventKind::Party { party: latest, voids } = &event.kind {
-                party = Some(*latest);
-                voided.extend(voids);
-            }
-        }
+        let (voided, mut usage) = (Self::machine_turns(events), Vec::new());
+        let party = events.iter().rev().find_map(|event| match event.kind {
+            EventKind::Party { party, .. } => Some(party),
+            _ => None,
+        });
         for event in events {
             match &event.kind {
                 EventKind::Final(said) if at_ms.is_some_and(|at| at < said.end_ms) => break,

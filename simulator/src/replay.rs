@@ -96,7 +96,7 @@ impl Snapshot {
         };
         let mut engine = Engine::new(contract.clone(), *reference_date);
         let (mut transcript, mut verified, mut voided) = (Vec::new(), IndexMap::new(), Vec::new());
-        let mut agent_state = AgentState::Listening;
+        let (mut agent_state, with_machines) = (AgentState::Listening, Record::machine_turns(events));
         for event in events.iter().take_while(|event| event.t <= at.0) {
             agent_state = match &event.kind {
                 EventKind::Final(said) if said.source == Source::Callee => AgentState::Thinking,
@@ -107,6 +107,9 @@ impl Snapshot {
                 _ => agent_state,
             };
             let EventKind::Final(said) = &event.kind else { continue };
+            if with_machines.contains(&said.turn_id) {
+                continue;
+            }
             engine.hear(said.utterance());
             transcript.push(said.clone());
             let settled = contract.known_fields().filter_map(|(field, _)| match engine.field(field) {

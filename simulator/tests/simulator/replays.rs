@@ -55,3 +55,13 @@ fn a_log_with_no_start_is_refused() {
     assert!(Snapshot::of(&[], At(0)).is_err());
     assert!(Snapshot::of(&play("bulk-buy", 1, None).events[1..], At(0)).is_err());
 }
+
+#[test]
+fn words_that_proved_to_be_a_machines_never_show_as_verified() {
+    let played = play("restaurant-reservation-en", 1, None);
+    let (mut events, t) = (played.events.clone(), played.events.last().unwrap().t);
+    let voids: Vec<_> = played.record.transcript.iter().map(|said| &said.turn_id).collect();
+    let party = json!({"seq": events.len(), "t": t + 1, "type": "callee.party", "party": "voicemail", "voids": voids});
+    events.push(serde_json::from_value(party).unwrap());
+    assert!(Snapshot::of(&events, At(t)).unwrap().verified.is_empty());
+}

@@ -16,7 +16,7 @@ pub(super) fn listen<'a>(mut ear: Ear<'a>, said: &str) -> Ear<'a> {
         heard.terms.breakfast = Some(!has(text, " no breakfast | without breakfast | don't need breakfast "));
     }
     if has(text, "smoking ") {
-        heard.terms.smoking = Some(!has(text, " non smoking | nonsmoking | no smoking "));
+        heard.terms.smoking = Some(!has(text, " non smoking | nonsmoking | no smoking | none smoking | not smoking "));
     }
     heard.yes = has(text, " yes | yeah | yep | ok | okay | sure | works | that's right | correct | fine | perfect ")
         || has(text, " great | sounds good | i'll take | we'll take | go ahead | deal | please do | got it ");
