@@ -65,3 +65,13 @@ export function value(json) {
   if (Array.isArray(json)) return json.map(value).join(", ");
   return typeof json === "object" ? JSON.stringify(json) : String(json);
 }
+
+/**
+ * Whether it holds a number that is too long for a browser to keep every digit of.
+ * @param {unknown} json
+ * @returns {boolean}
+ */
+export const hasRoundedNumber = (json) =>
+  typeof json === "number"
+    ? Math.abs(json) > Number.MAX_SAFE_INTEGER
+    : json instanceof Object && Object.values(json).some(hasRoundedNumber);

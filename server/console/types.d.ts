@@ -59,7 +59,7 @@ interface Verdict {
   constraints: { violations: { field: string; rule: string; expected: Json }[] };
   evidence: Evidence[];
   history: { field: string; value: Json }[];
-  intake: { answers: { label: string; value: string }[] };
+  intake: { answers: { label: string; value: string; utteranceId: string }[] };
 }
 
 interface Call {
@@ -75,6 +75,7 @@ interface Call {
     redials?: number;
     timezone?: string;
     scheduled?: boolean;
+    trial?: boolean;
     metadata?: Json;
   };
   notBefore: string | null;

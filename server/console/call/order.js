@@ -2,11 +2,14 @@
 
 import { callPath, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { dollars, label, moment, plural, value } from "../format.js";
+import { dollars, hasRoundedNumber, label, moment, plural, value } from "../format.js";
 import { go, refresh } from "../navigation.js";
 import { ask, button, linkButton } from "../ui/controls.js";
-import { card, facts, stat } from "../ui/layout.js";
+import { card, facts, notice, stat } from "../ui/layout.js";
 import * as words from "../words.js";
+
+/** A double tap on the button that led here must not dial. */
+const SECOND_TAP_MS = 700;
 
 /** @param {Record<string, boolean> | undefined} flags */
 const granted = (flags) =>
@@ -34,6 +37,7 @@ export function contractFacts(contract) {
   );
   return [
     facts([
+      ["It is calling", contract.target?.name],
       ["The agent knows", lines(contract.input, value)],
       ["It must settle", granted(contract.require)],
       ["Within", lines(contract.constraints, words.rule)],
@@ -45,13 +49,35 @@ export function contractFacts(contract) {
   ];
 }
 
+/**
+ * What a copy of an earlier job can get wrong.
+ * @param {Call} call
+ */
+function warnings(call) {
+  const date = String(call.contract.input?.date);
+  const due = new Date(Math.max(Date.now(), Date.parse(call.notBefore ?? "") || 0));
+  const day = due.toLocaleDateString("sv", { timeZone: call.options.timezone });
+  return [
+    !words.isSimulated(call) &&
+      /^\d{4}-\d\d-\d\d$/.test(date) &&
+      date < day &&
+      `The job is for ${date}, which will have passed.`,
+    hasRoundedNumber(call.contract.input) &&
+      "A long number in the job cannot be shown exactly. See it with `earwitness calls show`.",
+  ].filter((text) => text !== false);
+}
+
 /** @param {Call} call */
 export function waitingCall(call) {
   const { contract, options } = call;
   const [path, isReal] = [callPath(call.id), !words.isSimulated(call)];
   const { maxCostUsd = 0, maxDurationMs = 0 } = contract.budget ?? {};
   const isLater = call.notBefore && Date.parse(call.notBefore) > Date.now();
-  const when = isLater ? moment(call.notBefore ?? "", { timeZoneName: "short" }) : "As soon as a line is free";
+  const due = call.notBefore && moment(call.notBefore, { timeZoneName: "short" });
+  const soon = options.scheduled
+    ? `It was due ${due}. Now, or once their calling hours begin`
+    : "As soon as a line is free";
+  const when = isLater ? due : soon;
   const act = (/** @type {string} */ action) => post(`${path}/${action}`);
   const actions = h("div", "actions");
   if (call.status === "draft") {
@@ -60,13 +86,17 @@ export function waitingCall(call) {
       await act("cancel");
       go("#/upcoming");
     };
+    const approve = button(isLater ? "Approve and schedule" : "Approve and dial", () => act("approve").then(refresh), {
+      icon: "phone",
+      kind: "primary",
+    });
+    approve.disabled = true;
+    setTimeout(() => (approve.disabled = false), SECOND_TAP_MS);
     fill(
       actions,
-      button(isLater ? "Approve and schedule" : "Approve and dial", () => act("approve").then(refresh), {
-        icon: "phone",
-        kind: "primary",
-      }),
-      linkButton("Edit", `#/new?from=${encodeURIComponent(call.id)}`),
+      approve,
+      // An edit would be our own call, free of the trial's limits.
+      !options.trial && linkButton("Edit", `#/new?from=${encodeURIComponent(call.id)}`),
       button("Discard", discard),
     );
   } else {
@@ -76,6 +106,7 @@ export function waitingCall(call) {
     );
   }
   return [
+    ...warnings(call).map((text) => notice("warn", text)),
     h(
       "div",
       "card stats",
@@ -95,6 +126,7 @@ export function waitingCall(call) {
       "Dialling",
       facts([
         ["When", when],
+        ["Asked for with", options.trial && "A trial token"],
         ["Their time zone", options.timezone],
         [
           "If nobody answers",

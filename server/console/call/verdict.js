@@ -25,15 +25,16 @@ function quotes(mentions) {
 /**
  * @param {Verdict} verdict
  * @param {boolean} isFinal
+ * @param {boolean} requiresNothing
  */
-function summary({ status, complete, missing }, isFinal) {
-  const open = `${plural(missing.length, "required field is", "required fields are")} open.`;
-  if (!isFinal)
-    return missing.length ? open : "Every required field is settled. Only a call that has ended can be done.";
-  if (complete) return "The callee’s own words settle every required field.";
-  if (status === "failed") return "The call was not heard to its end, so nothing on it can be relied on.";
+function summary({ status, complete, missing }, isFinal, requiresNothing) {
   if (status === "constraint_violation") return "A value was agreed that the contract does not allow.";
-  return missing.length ? open : "The call had not ended.";
+  if (isFinal && status === "failed") return "The call was not heard to its end, so nothing on it can be relied on.";
+  if (missing.length) return `${plural(missing.length, "required field is", "required fields are")} open.`;
+  if (requiresNothing)
+    return "This job has nothing to settle. It is done once the callee has spoken and the call has ended.";
+  if (!isFinal) return "Every required field is settled. Only a call that has ended can be done.";
+  return complete ? "The callee’s own words settle every required field." : "The call had not ended.";
 }
 
 export class VerdictPanel {
@@ -51,7 +52,7 @@ export class VerdictPanel {
   /**
    * @param {Contract} contract
    * @param {import("./transcript.js").Transcript} transcript
-   * @param {(evidence: Evidence) => void} choose
+   * @param {(evidence: Pick<Evidence, "utteranceId" | "audio">) => void} choose
    */
   constructor(contract, transcript, choose) {
     this.#required = Object.entries(contract.require ?? {}).flatMap(([name, isRequired]) => (isRequired ? [name] : []));
@@ -65,14 +66,18 @@ export class VerdictPanel {
    */
   show(verdict, when) {
     fill(this.#title, "Verdict", badge(when ? [when, "live"] : words.outcome(verdict)));
-    const text = summary(verdict, !when);
+    const text = summary(verdict, !when, !this.#required.length);
     // A screen reader reads out each change.
     if (this.#summary.textContent !== text) fill(this.#summary, text);
     if (verdict === this.#shown) return;
     this.#shown = verdict;
     const mentions = Map.groupBy(verdict.evidence, ({ field }) => field);
     const names = new Set([...this.#required, ...Object.keys(verdict.open), ...Object.keys(verdict.fields)]);
-    const answers = verdict.intake.answers.map(({ label, value }) => checked({ state: "settled", name: label, value }));
+    const answers = verdict.intake.answers.map(({ label, value, utteranceId }) => {
+      const { startMs, endMs } = this.#transcript.turn(utteranceId) ?? {};
+      const audio = startMs !== undefined && endMs !== undefined ? { startMs, endMs } : undefined;
+      return checked({ state: "settled", name: label, value, onclick: () => this.#choose({ utteranceId, audio }) });
+    });
     fill(
       this.#fields,
       [...names].map((name) => this.#field(verdict, name, quotes(mentions.get(name) ?? []))),

@@ -3,7 +3,7 @@
 import { get, post } from "../api.js";
 import { callTitle } from "../call/row.js";
 import { fill, h } from "../dom.js";
-import { moment } from "../format.js";
+import { hasRoundedNumber, moment } from "../format.js";
 import { field, segments, select } from "../ui/controls.js";
 import { notice } from "../ui/layout.js";
 import { otherParty } from "../words.js";
@@ -82,11 +82,13 @@ export class ContractEditor {
   async read() {
     const text = this.#isSource ? this.#source.value : JSON.stringify(this.#contract);
     if (this.#isForAgent && text.includes("****")) throw new Error("a masked value is still ****; type it again");
-    return post("contracts/parse", { text }).catch((error) => {
+    const contract = await post("contracts/parse", { text }).catch((error) => {
       // The form has no lines.
       if (!this.#isSource) error.message = error.message.replace(/^line \d+: /, "in the job, ");
       throw error;
     });
+    if (hasRoundedNumber(contract.input)) throw new Error("a number in the job is too long; type it again, in quotes");
+    return contract;
   }
 
   #show() {

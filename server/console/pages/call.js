@@ -88,7 +88,10 @@ export async function callPage(visit) {
     return [header(call, button("Hang up", hangUp, { kind: "danger" })), element, about(call)];
   }
   const alert = new Alert();
-  const look = async () => (await get(path, {}, signal)).status !== call.status && refresh();
+  const isLater = () => Date.parse(call.notBefore ?? "") > Date.now();
+  const wasLater = isLater();
+  const look = async () =>
+    ((await get(path, {}, signal)).status !== call.status || isLater() !== wasLater) && refresh();
   const isSoon = call.status !== "draft" && Date.parse(call.notBefore ?? call.createdAt) < Date.now() + 5000;
   poll(isSoon ? 300 : 3000, signal, look, alert.show);
   return [header(call), alert.element, ...waitingCall(call)];

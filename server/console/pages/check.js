@@ -6,7 +6,7 @@ import { ContractEditor, earlierCalls } from "../contract/editor.js";
 import { JUDGING } from "../contract/templates.js";
 import { fill, h } from "../dom.js";
 import { button, field, form, segments, select, submit } from "../ui/controls.js";
-import { card, heading } from "../ui/layout.js";
+import { card, heading, notice } from "../ui/layout.js";
 
 const EXAMPLE = `Agent: I'd like to book a table for two tomorrow at 7 pm.
 Restaurant: Seven is full, I'm afraid. I can put you on the waiting list.
@@ -31,7 +31,7 @@ function transcriptInput(signal) {
     shortcut: example,
     callee: field("The callee’s label", callee, "Separate several with commas."),
     // A document's own contract stands unless another was chosen.
-    hasOwnJob: () => /^\s*\{/.test(text.value),
+    hasOwnJob: () => /^\s*\{/.test(text.value) && /"contract"\s*:/.test(text.value),
     /** @param {Job} job */
     async judge(job) {
       const labels = callee.value
@@ -120,7 +120,8 @@ export async function checkPage({ signal }) {
     fill(result);
     const contract = input.hasOwnJob() && !isJobChosen ? undefined : await editor.read();
     const { verified, file } = await input.judge({ contract, date: date.value || undefined });
-    fill(result, judged(verified, file, AbortSignal.any([signal, shown.signal]))).focus({ preventScroll: true });
+    const whose = !contract && notice("warn", "It was judged by the document’s own contract, not by the job above.");
+    fill(result, whose, judged(verified, file, AbortSignal.any([signal, shown.signal]))).focus({ preventScroll: true });
     result.scrollIntoView();
   }
   const kinds = segments(

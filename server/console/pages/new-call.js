@@ -18,12 +18,19 @@ function localTime(time) {
 }
 
 /**
- * Removes a draft that has been replaced. One that was approved or removed meanwhile is left as it is.
+ * Cancels a draft that `call` replaces. If it was approved meanwhile, `call` goes instead, or both could ring.
  * @param {Call} draft
+ * @param {Call} call
  */
-async function discard({ id }) {
-  const now = await get(callPath(id), {}).catch(() => undefined);
-  if (now?.status === "draft") await remove(callPath(id));
+async function replace(draft, call) {
+  try {
+    const { status } = await get(callPath(draft.id), {});
+    if (status !== "draft") throw new Error("this draft has been approved or discarded since you opened it");
+    await post(`${callPath(draft.id)}/cancel`);
+  } catch (error) {
+    await remove(callPath(call.id));
+    throw error;
+  }
 }
 
 /** @param {Visit} visit */
@@ -46,6 +53,8 @@ export async function newCallPage({ query, signal }) {
     placeholder: "+1 202 555 0143",
     value: first ? numberOf(first) : (query.get("to") ?? ""),
   });
+  let isTyped = query.has("to");
+  to.addEventListener("input", () => (isTyped = true));
   const numbers = h(
     "datalist",
     { id: "numbers" },
@@ -56,7 +65,11 @@ export async function newCallPage({ query, signal }) {
     templates: TEMPLATES,
     earlier,
     first,
-    onEarlier: (call) => (to.value ||= numberOf(call)),
+    onEarlier(call) {
+      if (!isTyped || !to.value) to.value = numberOf(call);
+      zone.value = call.options.timezone ?? "";
+      record.checked = call.options.record !== false;
+    },
   });
   const when = h("input", { type: "datetime-local", value: draft?.notBefore ? localTime(draft.notBefore) : "" });
   const zone = h("input", { list: "zones", placeholder: "From the number", value: first?.options.timezone ?? "" });
@@ -93,7 +106,7 @@ export async function newCallPage({ query, signal }) {
       notBefore,
       options,
     });
-    if (draft) await discard(draft);
+    if (draft) await replace(draft, call);
     go(callLink(call.id));
   }
 

@@ -37,7 +37,10 @@ export function button(text, work, look = {}) {
     look.icon && icon(look.icon),
     text,
   );
-  element.addEventListener("click", () => once(element, work, (error) => ask("That did not work", explain(error))));
+  element.addEventListener("click", (event) => {
+    // The second half of a double click may have been meant for what stood here a moment ago.
+    if (event.detail < 2) once(element, work, (error) => ask("That did not work", explain(error)));
+  });
   return element;
 }
 

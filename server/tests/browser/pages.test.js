@@ -171,6 +171,35 @@ test("a new call is reviewed before it dials, and can be changed there", () =>
     await page.locator(".heading .badge", { hasText: "Cancelled" }).waitFor();
   }));
 
+test("a double click on the way to the review approves nothing", () =>
+  visit(rig, async (page, open) => {
+    await open("new?to=sim:restaurant-reservation-en");
+    await press(page, "Review the call");
+    const approve = page.getByRole("button", { name: "Approve and dial" });
+    await approve.click({ trial: true });
+    await approve.hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await press(page, "Discard");
+    assert.equal((await server.api("calls?limit=1")).items[0].status, "draft");
+    await press(page.getByRole("dialog"), "Discard");
+    await heading(page, "Upcoming");
+  }));
+
+test("an edit of a draft that was approved meanwhile makes no second call", async () => {
+  const order = { to: "sim:restaurant-reservation-en", draft: true, notBefore: "2099-01-05T12:00:00Z" };
+  const { id } = await server.api("calls", order);
+  await visit(rig, async (page, open) => {
+    await open(`new?from=${id}`);
+    await heading(page, "Edit the draft");
+    await server.api(`calls/${id}/approve`, {});
+    await press(page, "Review the call");
+    await page.getByRole("alert").getByText("has been approved").waitFor();
+  });
+  assert.equal((await server.api("calls?limit=1")).items[0].id, id);
+  await server.api(`calls/${id}/cancel`, {});
+});
+
 test("every template is a job that the agent can do", async () => {
   const { ANSWERING, TEMPLATES } = await import("../../console/contract/templates.js");
   for (const [name, contract] of [...TEMPLATES, ...ANSWERING]) {
